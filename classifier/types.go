@@ -1,0 +1,77 @@
+// Package classifier finds why a CI job failed, and whether that is known.
+package classifier
+
+import "time"
+
+// Verdict says whose fault a failure is, as far as one log can tell.
+type Verdict string
+
+// The verdicts that a log alone can give.
+const (
+	Infrastructure Verdict = "infrastructure"
+	Flaky          Verdict = "flaky"
+	Real           Verdict = "real"
+	Unknown        Verdict = "unknown"
+)
+
+// Options are a repository's settings for reading logs.
+type Options struct {
+	// Dimensions maps a name to a pattern whose one group is its value.
+	Dimensions map[string]string
+	// ReproducerStart and ReproducerEnd match the lines around a reproducer.
+	ReproducerStart, ReproducerEnd string
+}
+
+// Job is what is known of a job besides its log. Every field is optional.
+type Job struct {
+	Name       string
+	FailedStep string
+	Notes      []string  // annotations, a failure reason, a check's summary
+	Tests      []Failure // from a test report; Test and Text are read
+	Now        time.Time // signatures expire by it; zero means the present
+}
+
+// Result is a classified log. Its texts are cleaned and redacted.
+type Result struct {
+	Verdict     Verdict   `json:"verdict"`
+	Retry       bool      `json:"retry"`
+	Signature   string    `json:"signature"`
+	Reason      string    `json:"reason"`
+	Cause       *Line     `json:"cause"`
+	Excerpt     *Excerpt  `json:"excerpt"`
+	Tests       []string  `json:"tests"`
+	Fingerprint string    `json:"fingerprint"`
+	Failures    []Failure `json:"failures"`
+
+	// OwnWork is set if a test, a compiler, a linter or a crash gave evidence.
+	OwnWork bool `json:"-"`
+	// Omitted counts the distinct failures that Failures had no room for.
+	Omitted int `json:"-"`
+	// Dimensions and Reproducer hold what Options asked for.
+	Dimensions map[string]string `json:"-"`
+	Reproducer string            `json:"-"`
+}
+
+// Line is a line of a log.
+type Line struct {
+	Number int    `json:"line"` // from 1; 0 if the text came from a Job's notes or tests
+	Text   string `json:"text"`
+	InStep int    `json:"-"` // its number within its Actions step, or 0
+}
+
+// Excerpt is the stretch of at most 30 lines that holds the cause.
+type Excerpt struct {
+	StartLine int    `json:"start_line"`
+	EndLine   int    `json:"end_line"`
+	Text      string `json:"text"`
+}
+
+// Failure is one distinct failure in a job.
+type Failure struct {
+	Test        string  `json:"test"`
+	Line        int     `json:"line"`
+	Text        string  `json:"text"`
+	Verdict     Verdict `json:"verdict"`
+	Signature   string  `json:"signature"`
+	Fingerprint string  `json:"fingerprint"`
+}

@@ -1,0 +1,18 @@
+package main
+
+import "github.com/spf13/cobra"
+
+func rootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:           "mulligan",
+		Short:         "A GitHub App that tells flaky CI from broken code",
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	for _, command := range []func() *cobra.Command{
+		// A line for each command.
+	} {
+		root.AddCommand(command())
+	}
+	return root
+}

@@ -1,0 +1,29 @@
+package ci
+
+// Verb is what a comment command asks for.
+type Verb string
+
+// The verbs. Invalid stands for a /mulligan line that can't be understood.
+const (
+	Retry   Verb = "retry"
+	Teach   Verb = "teach"
+	Fixed   Verb = "fixed"
+	Soak    Verb = "soak"
+	Note    Verb = "note"
+	Pause   Verb = "pause"
+	Resume  Verb = "resume"
+	Help    Verb = "help"
+	Invalid Verb = "invalid"
+)
+
+// Command is one line of a comment.
+type Command struct {
+	Verb Verb `json:"verb"`
+	// Text is the job for Retry and Teach, the signature for Fixed, the note
+	// for Note, and for Invalid a sentence of ours that says what is wrong.
+	Text    string  `json:"text,omitempty"`
+	Verdict Verdict `json:"verdict,omitempty"` // Teach
+	Issue   int     `json:"issue,omitempty"`   // Teach
+	Commit  string  `json:"commit,omitempty"`  // Fixed
+	Count   int     `json:"count,omitempty"`   // Soak
+}

@@ -1,0 +1,71 @@
+package ci
+
+import (
+	"context"
+	"io"
+	"time"
+)
+
+// Report is a check run or a commit status. Anyone with write access to
+// statuses chooses every field, the link included.
+type Report struct {
+	Name     string // the check's name or the status's context
+	App      string // the slug of a check's App; empty for a status
+	CheckID  int64  // zero for a status
+	Commit   string
+	Branch   string // if GitHub names one
+	Link     string
+	Result   Result
+	Summary  string // a check's title, summary and text, or a status's description
+	Started  time.Time
+	Finished time.Time
+}
+
+// Provider is a CI service.
+type Provider interface {
+	// Name is stored with its runs, so it never changes.
+	Name() string
+	// Claims reports whether the report links to this provider, and the
+	// repository may use it. It makes no call.
+	Claims(repo Repo, report Report) bool
+	// Resolve returns the key of the run behind a claimed report. It returns
+	// ErrNoRun if the link names none yet, and ErrWrongCommit if the run is
+	// not for the report's commit.
+	Resolve(ctx context.Context, repo Repo, report Report) (key string, err error)
+	// Read returns the run with all its attempts and jobs.
+	Read(ctx context.Context, repo Repo, key string) (Run, error)
+	// Inspect returns what is known of an ended job. Of the job's environment
+	// it returns only the variables in env, as dimensions of the same names.
+	Inspect(ctx context.Context, repo Repo, run Run, job Job, env []string) (Findings, error)
+	// OpenLog streams a job's log. ErrNotFound may pass; ErrGone will not.
+	OpenLog(ctx context.Context, repo Repo, run Run, job Job) (io.ReadCloser, error)
+	// LineURL links to a line of a job's log, or to the job if it can't.
+	LineURL(job Job, line, lineInStep int) string
+	// Rerun makes one call, and never repeats it. After ErrBusy, a *Refusal
+	// or a *Throttled nothing has started; after any other error it may have.
+	Rerun(ctx context.Context, repo Repo, run Run, target Target) error
+	// Superseded reports whether the run's branch has a newer run of the same
+	// workflow.
+	Superseded(ctx context.Context, repo Repo, run Run) (bool, error)
+}
+
+// RunSummary is a run without its jobs.
+type RunSummary struct {
+	RunID
+	Commit  string
+	Attempt int
+	Result  Result
+	Created time.Time
+	Updated time.Time
+}
+
+// Catalog is a provider that can list and glance at runs cheaply.
+type Catalog interface {
+	Provider
+	// Glance reads a run's state in one call.
+	Glance(ctx context.Context, repo Repo, key string) (RunSummary, error)
+	// RunsSince lists runs, newest first, back to those created at since.
+	RunsSince(ctx context.Context, repo Repo, since time.Time) ([]RunSummary, error)
+	// RunsOf lists the runs for a commit.
+	RunsOf(ctx context.Context, repo Repo, commit string) ([]RunSummary, error)
+}

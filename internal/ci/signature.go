@@ -1,0 +1,64 @@
+package ci
+
+import "time"
+
+// Origin is where a signature came from.
+type Origin string
+
+// The origins. Taught and learned signatures match fingerprints, not patterns.
+const (
+	Builtin    Origin = "builtin"
+	Configured Origin = "config"
+	Taught     Origin = "taught"
+	Learned    Origin = "learned"
+)
+
+// Signature is a known failure, without the patterns that find it.
+type Signature struct {
+	ID          string
+	Origin      Origin
+	Verdict     Verdict
+	Reason      string
+	Retry       bool
+	Label       string
+	Issue       int
+	Fingerprint string // taught and learned
+	TaughtBy    string
+	Created     time.Time
+}
+
+// Outcome is how the next execution of a failed job went.
+type Outcome string
+
+// The outcomes. The zero value means that no re-run has ended.
+const (
+	Passed      Outcome = "passed"
+	FailedAgain Outcome = "same"
+	FailedOther Outcome = "other"
+)
+
+// Trial is an ended re-run of a job that had failed with some signature.
+type Trial struct {
+	Run     RunID
+	Outcome Outcome
+	At      time.Time
+}
+
+// Standing is what a signature's trials say of re-running it.
+type Standing struct {
+	Passed, Made int       // all re-runs
+	Futile       bool      // outages aside, re-runs demonstrably don't help
+	OutageSince  time.Time // zero unless an outage is on
+	NextProbe    time.Time // in an outage or when futile: when one re-run may go
+	Recovered    time.Time // when the last outage ended
+}
+
+// Fix says that a signature's failure was fixed.
+type Fix struct {
+	Signature string
+	Commit    string
+	By        string // empty if the tracking issue was closed
+	At        time.Time
+	Issue     int
+	ReturnURL string // the job in which it came back, if it did
+}

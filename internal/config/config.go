@@ -1,0 +1,56 @@
+// Package config reads .github/mulligan.yml.
+package config
+
+import "github.com/mulligan-ci/mulligan/classifier"
+
+// Path is where a repository keeps its configuration.
+const Path = ".github/mulligan.yml"
+
+// Commenting says when a pull request gets a comment.
+type Commenting string
+
+// The values of the comment key.
+const (
+	CommentAlways  Commenting = "always"
+	CommentExcused Commenting = "excused"
+	CommentNever   Commenting = "never"
+)
+
+// Config is a repository's configuration, with defaults filled in.
+type Config struct {
+	Observe    bool // mode: observe
+	Comment    Commenting
+	Ignore     Globs
+	Retry      Retry
+	Umbrella   Umbrella
+	Signatures []classifier.Signature
+	Disable    []string
+	// Reading holds the dimensions that are patterns, and the reproducer.
+	Reading classifier.Options
+	// EnvDimensions maps a dimension's name to the job variable that holds it.
+	EnvDimensions map[string]string
+}
+
+// Retry limits re-runs.
+type Retry struct {
+	Limit         int
+	PerHour       int
+	Learned       bool
+	Authors       bool
+	Never         Globs
+	WholeWorkflow Globs
+}
+
+// Umbrella says which issue, if any, is the umbrella.
+type Umbrella struct {
+	Off   bool
+	Issue int
+}
+
+// Default returns the configuration of a repository that has no file.
+func Default() Config {
+	return Config{
+		Comment: CommentAlways,
+		Retry:   Retry{Limit: 2, PerHour: 30, Authors: true, Never: Globs{"deploy*", "publish*", "release*"}},
+	}
+}
