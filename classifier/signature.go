@@ -20,4 +20,7 @@ type Signature struct {
 	// Builtin signatures give way to a repository's own, and to the rule that
 	// a job's own failed work is not infrastructure.
 	Builtin bool `json:"builtin,omitempty"`
+	// Machine marks a built-in signature of the machine failing under the job,
+	// which explains even a failed test, a compile error or a crash.
+	Machine bool `json:"machine,omitempty"`
 }

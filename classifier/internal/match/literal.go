@@ -1,0 +1,73 @@
+package match
+
+import (
+	"bytes"
+)
+
+// literal is plain text that a match must hold.
+type literal struct {
+	text string
+	fold bool // ASCII letters match in either case
+}
+
+// choice is a set of literals of which a match holds at least one.
+type choice []literal
+
+func (c choice) shortest() int {
+	n := len(c[0].text)
+	for _, l := range c[1:] {
+		n = min(n, len(l.text))
+	}
+	return n
+}
+
+// worth guesses how well the choice tells lines apart.
+func (c choice) worth() int {
+	return 64*min(c.shortest(), 32) - min(len(c), 63)
+}
+
+// at reports whether the literal stands in line at start.
+func (l literal) at(line []byte, start int) bool {
+	if start < 0 || start+len(l.text) > len(line) {
+		return false
+	}
+	line = line[start : start+len(l.text)]
+	if !l.fold {
+		return string(line) == l.text
+	}
+	for i, b := range line {
+		if lower(b) != lower(l.text[i]) {
+			return false
+		}
+	}
+	return true
+}
+
+func (l literal) in(line []byte) bool {
+	if !l.fold {
+		return bytes.Contains(line, []byte(l.text))
+	}
+	first := l.text[0] | caseBit
+	for i := 0; i+len(l.text) <= len(line); i++ {
+		if line[i]|caseBit == first && l.at(line, i) {
+			return true
+		}
+	}
+	return false
+}
+
+const caseBit = 0x20
+
+func lower(b byte) byte {
+	if b-'A' < 26 {
+		return b | caseBit
+	}
+	return b
+}
+
+// hasOddFold reports whether text holds one of the two characters beyond ASCII
+// that (?i) takes for an ASCII letter: the Kelvin sign and the long s.
+// Literals say nothing about such text.
+func hasOddFold(text []byte) bool {
+	return bytes.Contains(text, []byte("\u212a")) || bytes.Contains(text, []byte("\u017f"))
+}

@@ -1,0 +1,141 @@
+package match
+
+import (
+	"math/rand/v2"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+)
+
+// agree fails the test unless a Set and each Pattern answer as package regexp does.
+func agree(t *testing.T, exprs, lines []string) (matches int) {
+	t.Helper()
+	var patterns []*Pattern
+	var plain []*regexp.Regexp
+	for _, expr := range exprs {
+		p, err := Parse(expr)
+		re, want := regexp.Compile(expr)
+		if (err == nil) != (want == nil) {
+			t.Fatalf("Parse(%q) = %v, but regexp says %v", expr, err, want)
+		}
+		if err == nil {
+			patterns, plain = append(patterns, p), append(plain, re)
+		}
+	}
+	set := NewSet(patterns)
+	for _, line := range lines {
+		got := set.Match([]byte(line), nil)
+		for id, re := range plain {
+			want := re.MatchString(line)
+			if slices.Contains(got, id) != want || patterns[id].Match([]byte(line)) != want {
+				t.Fatalf("%q on %q: regexp says %v", re, line, want)
+			}
+		}
+		matches += len(got)
+	}
+	return matches
+}
+
+var awkward = []struct{ expr, line string }{
+	{`connection reset`, "read: connection reset by peer"},
+	{`(?i)disk full`, "DIS\u212a FULL"},
+	{`(?i)disk full`, "di\u017fk full"},
+	{`(?i)échec total`, "ÉCHEC TOTAL"},
+	{`bad \x{FFFD} byte`, "bad \xff byte"},
+	{"bad \ufffd byte", "bad \xff byte"},
+	{`\bE(?:CONNRESET|CONNREFUSED|AI_AGAIN)\b`, "code EAI_AGAIN"},
+	{`HTTP 50[234]`, "HTTP 503"},
+	{`EOF`, "EOF"},
+	{`FAIL`, "FAIL"},
+	{`ok`, "ok"},
+	{`time(d )?out`, "timed out"},
+	{`(?:lost){0,2} agent`, " agent"},
+	{`gone|\d+`, "42"},
+	{`Mixed(?i: case)`, "Mixed CASE"},
+	{``, ""},
+}
+
+func TestAwkwardPatternsMatchAtEveryOffset(t *testing.T) {
+	for _, c := range awkward {
+		var lines []string
+		for before := range 12 {
+			for after := range 12 {
+				lines = append(lines, strings.Repeat("~", before)+c.line+strings.Repeat("~", after))
+			}
+		}
+		if n := agree(t, []string{c.expr}, lines); n != len(lines) {
+			t.Errorf("%q matched %d of %d lines", c.expr, n, len(lines))
+		}
+	}
+}
+
+var words = []string{"disk", "Disk", "DISK", "s", "k", "\u212a", "\u017f", "é", "É", " ", "err", "error", "50", "3", "@", "`", "\ufffd", "\n"}
+
+func randomExpr(r *rand.Rand, depth int) string {
+	if depth == 0 {
+		if r.IntN(5) == 0 {
+			atoms := []string{`.`, `\d`, `\b`, `^`, `$`, `[sk]`, `[Dd]`, `[^e]`, `[é3]`, `\S+`}
+			return atoms[r.IntN(len(atoms))]
+		}
+		return words[r.IntN(len(words))]
+	}
+	a, b := randomExpr(r, r.IntN(depth)), randomExpr(r, depth-1)
+	forms := []string{a + b, a + b, a + b, a + "|" + b, "(" + a + "|" + b + ")", "(?i:" + a + b + ")",
+		a + "(?:" + b + ")?", a + "(" + b + ")+", "(" + a + ")*" + b, "(" + a + "){0,2}" + b, "(" + a + "){2}" + b}
+	return forms[r.IntN(len(forms))]
+}
+
+func TestSetAgreesWithRegexp(t *testing.T) {
+	r := rand.New(rand.NewPCG(1, 2))
+	matches := 0
+	for range 20 {
+		exprs, lines := make([]string, 100), make([]string, 150)
+		for i := range exprs {
+			exprs[i] = randomExpr(r, 1+r.IntN(4))
+		}
+		for i := range lines {
+			for range r.IntN(14) {
+				lines[i] += words[r.IntN(len(words))]
+			}
+			lines[i] = strings.Replace(lines[i], "\ufffd", "\xff", 1)
+		}
+		matches += agree(t, exprs, lines)
+	}
+	if matches < 10000 {
+		t.Errorf("only %d matches: the generator proves little", matches)
+	}
+}
+
+func FuzzSetAgreesWithRegexp(f *testing.F) {
+	for _, c := range awkward {
+		f.Add(c.expr, "other", c.line)
+	}
+	f.Fuzz(func(t *testing.T, first, second, line string) {
+		agree(t, []string{first, second}, []string{line, " " + line})
+	})
+}
+
+func TestMatchKeepsWhatItIsGiven(t *testing.T) {
+	set := NewSet([]*Pattern{MustParse(`second \d`), Text("first (1)"), Text("absent")})
+	got := set.Match([]byte("first (1), second 2, first (1)"), []int{1})
+	if want := []int{1, 0, 1}; !slices.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
+	}
+}
+
+func TestOnlyCandidatesAreCompiled(t *testing.T) {
+	hit, miss := MustParse(`exit code \d+`), MustParse(`exit code \d+ from agent`)
+	NewSet([]*Pattern{hit, miss}).Match([]byte("exit code 3"), nil)
+	if hit.compiled == nil || miss.compiled != nil {
+		t.Errorf("compiled: hit %v, miss %v", hit.compiled, miss.compiled)
+	}
+}
+
+func TestIndexed(t *testing.T) {
+	for expr, want := range map[string]bool{`EOF`: true, `a.*(lost|gone)`: true, `\d+ms`: false, `lost|\d`: false, `(lost)?`: false} {
+		if got := MustParse(expr).Indexed(); got != want {
+			t.Errorf("Indexed(%q) = %v", expr, got)
+		}
+	}
+}

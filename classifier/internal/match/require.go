@@ -1,0 +1,167 @@
+package match
+
+import (
+	"regexp/syntax"
+	"slices"
+	"unicode"
+	"unicode/utf8"
+)
+
+const (
+	maxSpellings = 48 // most literals that one stretch of a pattern is spelled out to
+	maxClass     = 4  // most characters of a class that is spelled out
+	longEnough   = 10 // a literal this long gains nothing from being multiplied
+)
+
+// facts are what is known of the text that a part of a pattern matches:
+// either all of its spellings, or choices that each must be met.
+type facts struct {
+	spellings choice
+	needs     []choice
+}
+
+var emptyText = choice{{}}
+
+// requirements returns the choices that every match meets, the best first.
+func requirements(re *syntax.Regexp) []choice {
+	needs := study(re).required()
+	slices.SortStableFunc(needs, func(a, b choice) int { return b.worth() - a.worth() })
+	return needs
+}
+
+func (f facts) required() []choice { return require(f.needs, f.spellings) }
+
+func require(needs []choice, c choice) []choice {
+	if len(c) == 0 || c.shortest() == 0 {
+		return needs
+	}
+	return append(needs, c)
+}
+
+func study(re *syntax.Regexp) facts {
+	switch re.Op {
+	case syntax.OpEmptyMatch, syntax.OpBeginLine, syntax.OpEndLine, syntax.OpBeginText, syntax.OpEndText,
+		syntax.OpWordBoundary, syntax.OpNoWordBoundary:
+		return facts{spellings: emptyText}
+	case syntax.OpLiteral:
+		return studyLiteral(re.Rune, re.Flags&syntax.FoldCase != 0)
+	case syntax.OpCharClass:
+		return studyClass(re.Rune)
+	case syntax.OpCapture:
+		return study(re.Sub[0])
+	case syntax.OpConcat:
+		return studySequence(re.Sub)
+	case syntax.OpAlternate:
+		return studyAlternatives(re.Sub)
+	case syntax.OpQuest:
+		if sub := study(re.Sub[0]); sub.spellings != nil {
+			return facts{spellings: slices.Concat(sub.spellings, emptyText)}
+		}
+	case syntax.OpPlus, syntax.OpRepeat:
+		if re.Op == syntax.OpPlus || re.Min > 0 {
+			return facts{needs: study(re.Sub[0]).required()}
+		}
+	}
+	return facts{}
+}
+
+// studyLiteral cuts the text at each character that has no one spelling in bytes.
+func studyLiteral(runes []rune, fold bool) facts {
+	var needs []choice
+	start := 0
+	for i, r := range runes {
+		if r >= utf8.RuneSelf && (!spellable(r) || fold && unicode.SimpleFold(r) != r) {
+			needs = require(needs, choice{{string(runes[start:i]), fold}})
+			start = i + 1
+		}
+	}
+	rest := choice{{string(runes[start:]), fold}}
+	if start == 0 {
+		return facts{spellings: rest}
+	}
+	return facts{needs: require(needs, rest)}
+}
+
+func spellable(r rune) bool { return r != utf8.RuneError && utf8.ValidRune(r) }
+
+func studyClass(ranges []rune) facts {
+	var members []rune
+	for i := 0; i < len(ranges); i += 2 {
+		if len(members)+int(ranges[i+1]-ranges[i]) >= maxClass {
+			return facts{}
+		}
+		for r := ranges[i]; r <= ranges[i+1]; r++ {
+			members = append(members, r)
+		}
+	}
+	var spellings choice
+	for _, r := range members {
+		if !spellable(r) {
+			return facts{}
+		}
+		spellings = append(spellings, literal{text: string(r)})
+	}
+	return facts{spellings: spellings}
+}
+
+func studySequence(subs []*syntax.Regexp) facts {
+	var needs []choice
+	run, whole := emptyText, true
+	for _, re := range subs {
+		sub := study(re)
+		if joinable(run, sub.spellings) {
+			run = join(run, sub.spellings)
+			continue
+		}
+		needs, whole = append(require(needs, run), sub.needs...), false
+		if run = sub.spellings; run == nil {
+			run = emptyText
+		}
+	}
+	if whole {
+		return facts{spellings: run}
+	}
+	return facts{needs: require(needs, run)}
+}
+
+func joinable(left, right choice) bool {
+	if len(right) <= 1 {
+		return len(right) == 1
+	}
+	return len(left)*len(right) <= maxSpellings && left.shortest() < longEnough
+}
+
+func join(left, right choice) choice {
+	if len(left) == 1 && left[0].text == "" {
+		return right
+	}
+	joined := make(choice, 0, len(left)*len(right))
+	for _, l := range left {
+		for _, r := range right {
+			joined = append(joined, literal{l.text + r.text, l.fold || r.fold})
+		}
+	}
+	return joined
+}
+
+func studyAlternatives(subs []*syntax.Regexp) facts {
+	var spellings, best choice
+	whole, certain := true, true
+	for _, re := range subs {
+		sub := study(re)
+		whole = whole && sub.spellings != nil
+		spellings = append(spellings, sub.spellings...)
+		if needs := sub.required(); len(needs) > 0 {
+			best = append(best, slices.MaxFunc(needs, func(a, b choice) int { return a.worth() - b.worth() })...)
+		} else {
+			certain = false
+		}
+	}
+	switch {
+	case whole:
+		return facts{spellings: spellings}
+	case certain:
+		return facts{needs: []choice{best}}
+	}
+	return facts{}
+}
