@@ -11,6 +11,8 @@ func rootCommand() *cobra.Command {
 	}
 	for _, command := range []func() *cobra.Command{
 		// A line for each command.
+		configCommand,
+		versionCommand,
 	} {
 		root.AddCommand(command())
 	}

@@ -1,7 +1,11 @@
 // Package config reads .github/mulligan.yml.
 package config
 
-import "github.com/mulligan-ci/mulligan/classifier"
+import (
+	"slices"
+
+	"github.com/mulligan-ci/mulligan/classifier"
+)
 
 // Path is where a repository keeps its configuration.
 const Path = ".github/mulligan.yml"
@@ -29,6 +33,8 @@ type Config struct {
 	Reading classifier.Options
 	// EnvDimensions maps a dimension's name to the job variable that holds it.
 	EnvDimensions map[string]string
+	// Warnings name what is allowed, but probably not what was meant.
+	Warnings []Problem
 }
 
 // Retry limits re-runs.
@@ -53,4 +59,23 @@ func Default() Config {
 		Comment: CommentAlways,
 		Retry:   Retry{Limit: 2, PerHour: 30, Authors: true, Never: Globs{"deploy*", "publish*", "release*"}},
 	}
+}
+
+// InForce returns the repository's own signatures, then the built-in ones that
+// it has neither disabled nor replaced by one with the same id.
+func (c Config) InForce() []classifier.Signature {
+	gone := make(map[string]bool, len(c.Disable)+len(c.Signatures))
+	for _, id := range c.Disable {
+		gone[id] = true
+	}
+	for _, own := range c.Signatures {
+		gone[own.ID] = true
+	}
+	all := slices.Clone(c.Signatures)
+	for _, builtin := range classifier.Builtin() {
+		if !gone[builtin.ID] {
+			all = append(all, builtin)
+		}
+	}
+	return all
 }

@@ -1,0 +1,129 @@
+package config
+
+import (
+	"cmp"
+	"slices"
+
+	"go.yaml.in/yaml/v3"
+)
+
+// The keys of each mapping. A test holds the JSON Schema to them.
+var (
+	topKeys        = []string{"mode", "comment", "ignore", "retry", "umbrella", "signatures", "disable", "dimensions", "reproducer"}
+	retryKeys      = []string{"limit", "per_hour", "learned", "authors", "never", "whole_workflow"}
+	umbrellaKeys   = []string{"issue"}
+	signatureKeys  = []string{"id", "verdict", "pattern", "contains", "reason", "retry", "job", "test", "label", "issue", "expires", "examples"}
+	exampleKeys    = []string{"match", "reject"}
+	variableKeys   = []string{"env"}
+	reproducerKeys = []string{"start", "end"}
+)
+
+// sections says where a key belongs, for one that is indented wrongly.
+var sections = []struct {
+	where string
+	keys  []string
+}{
+	{"at the top level", topKeys},
+	{"under retry", retryKeys},
+	{"under umbrella, or in a signature", umbrellaKeys},
+	{"in a signature", signatureKeys},
+	{"under a signature's examples", exampleKeys},
+	{"under reproducer", reproducerKeys},
+}
+
+// Parse reads a configuration file. An empty one gives the defaults. The error
+// is a Problems; with it, the Config holds nothing but the warnings.
+func Parse(file []byte) (Config, error) {
+	text := normalize(file)
+	roots, err := documents(text)
+	if err != nil {
+		return Config{}, Problems{syntaxProblem(text, err)}
+	}
+	config := Default()
+	var p parser
+	for i, root := range roots {
+		if i > 0 {
+			p.fail(root.Line, "a second document begins here; remove the --- above it")
+			break
+		}
+		p.top(entry{key: "the file", line: root.Line, value: root}, &config)
+	}
+	config.Warnings = inOrder(p.warnings)
+	if len(p.errors) > 0 {
+		return Config{Warnings: config.Warnings}, Problems(inOrder(p.errors))
+	}
+	return config, nil
+}
+
+// inOrder sorts by line. What an alias repeats is reported once.
+func inOrder(problems []Problem) []Problem {
+	slices.SortFunc(problems, func(a, b Problem) int {
+		return cmp.Or(cmp.Compare(a.Line, b.Line), cmp.Compare(a.Message, b.Message))
+	})
+	return slices.Compact(problems)
+}
+
+func (p *parser) top(file entry, c *Config) {
+	for _, e := range p.known(file, topKeys) {
+		switch e.key {
+		case "mode":
+			c.Observe = p.choice(e, "act", "observe") == "observe"
+		case "comment":
+			c.Comment = Commenting(p.choice(e, string(CommentAlways), string(CommentExcused), string(CommentNever)))
+		case "ignore":
+			c.Ignore = p.globs(e)
+		case "retry":
+			p.retry(e, &c.Retry)
+		case "umbrella":
+			c.Umbrella = p.umbrella(e)
+		case "signatures":
+			c.Signatures = p.signatures(e)
+		case "disable":
+			c.Disable = p.disable(e)
+		case "dimensions":
+			c.Reading.Dimensions, c.EnvDimensions = p.dimensions(e)
+		case "reproducer":
+			c.Reading.ReproducerStart, c.Reading.ReproducerEnd = p.reproducer(e)
+		}
+	}
+}
+
+func (p *parser) retry(of entry, r *Retry) {
+	if on, ok := truth(of.value); ok && !on {
+		p.fail(of.line, "retry must hold keys and values; for no automatic re-runs, write retry: {limit: 0}")
+		return
+	}
+	for _, e := range p.known(of, retryKeys) {
+		switch e.key {
+		case "limit":
+			r.Limit = p.count(e)
+		case "per_hour":
+			r.PerHour = p.count(e)
+		case "learned":
+			r.Learned = p.boolean(e)
+		case "authors":
+			r.Authors = p.boolean(e)
+		case "never":
+			// Only [] takes the guard off deployments, not a list commented out.
+			if !isNull(e.value) {
+				r.Never = p.globs(e)
+			}
+		case "whole_workflow":
+			r.WholeWorkflow = p.globs(e)
+		}
+	}
+}
+
+func (p *parser) umbrella(of entry) (u Umbrella) {
+	if on, ok := truth(of.value); ok {
+		return Umbrella{Off: !on}
+	}
+	if of.value.Kind != yaml.MappingNode && !isNull(of.value) {
+		p.fail(of.line, "umbrella must be false or {issue: NUMBER}, not %s", describe(of.value))
+		return u
+	}
+	for _, e := range p.known(of, umbrellaKeys) {
+		u.Issue = p.issue(e)
+	}
+	return u
+}
