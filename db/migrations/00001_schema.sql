@@ -67,6 +67,7 @@ CREATE TABLE pulls (
     PRIMARY KEY (repo_id, number)
 );
 CREATE INDEX pulls_by_commit ON pulls (repo_id, commit_sha);
+CREATE INDEX pulls_by_branch ON pulls (repo_id, branch);
 
 -- One row for each attempt.
 CREATE TABLE runs (
@@ -93,6 +94,7 @@ CREATE TABLE runs (
     result       TEXT NOT NULL,
     started_at   BIGINT NOT NULL DEFAULT 0,
     finished_at  BIGINT NOT NULL DEFAULT 0,
+    changed_at   BIGINT NOT NULL DEFAULT 0,         -- when we last saw it change
     decision     TEXT NOT NULL DEFAULT '',          -- a code for what was done about it
     explanation  TEXT NOT NULL DEFAULT '',          -- JSON: the decision's particulars
     UNIQUE (repo_id, provider, run_key, attempt)
@@ -100,7 +102,7 @@ CREATE TABLE runs (
 CREATE INDEX runs_by_pull ON runs (repo_id, pull, commit_sha);
 CREATE INDEX runs_by_branch ON runs (repo_id, branch, started_at);
 CREATE INDEX runs_by_time ON runs (repo_id, started_at);
-CREATE INDEX runs_by_decision ON runs (repo_id, decision, started_at);
+CREATE INDEX runs_by_commit ON runs (repo_id, commit_sha);
 
 -- One row for each time that a job really ran, passes too.
 CREATE TABLE executions (

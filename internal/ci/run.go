@@ -96,11 +96,11 @@ const (
 
 // Target is whatever one call can re-run.
 type Target struct {
-	Scope Scope
-	Job   string // the job's key, for OneJob
+	Scope Scope  `json:"scope"`
+	Job   string `json:"job,omitempty"` // the job's key, for OneJob
 	// Blind means that a reading can't show whether the call arrived and that
 	// a second call would start a second build, so it is never sent twice.
-	Blind bool
+	Blind bool `json:"blind,omitempty"`
 }
 
 // Stop is why something outside a job's own work ended it.

@@ -50,15 +50,17 @@ type Standing struct {
 	Futile       bool      // outages aside, re-runs demonstrably don't help
 	OutageSince  time.Time // zero unless an outage is on
 	NextProbe    time.Time // in an outage or when futile: when one re-run may go
-	Recovered    time.Time // when the last outage ended
+	// The last outage that has ended, from its first failed re-run.
+	LastOutage, Recovered time.Time
 }
 
 // Fix says that a signature's failure was fixed.
 type Fix struct {
-	Signature string
-	Commit    string
-	By        string // empty if the tracking issue was closed
-	At        time.Time
-	Issue     int
-	ReturnURL string // the job in which it came back, if it did
+	Signature string    `json:"signature"`
+	Commit    string    `json:"commit"`
+	By        string    `json:"by,omitempty"` // empty if the tracking issue was closed
+	At        time.Time `json:"at"`
+	Issue     int       `json:"issue,omitempty"`
+	ReturnURL string    `json:"-"` // the job in which it came back, if it did
+	Announced bool      `json:"-"` // its tracking issue has been told of the return
 }

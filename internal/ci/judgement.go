@@ -1,0 +1,92 @@
+package ci
+
+import "time"
+
+// LogState says how reading a job's log went.
+type LogState string
+
+// The states of a log.
+const (
+	LogRead       LogState = "read"
+	LogNotNeeded  LogState = "not-needed" // the provider's findings were enough
+	LogAwaited    LogState = "awaited"    // not there yet, so the job has no verdict yet
+	LogMissing    LogState = "missing"
+	LogExpired    LogState = "expired"
+	LogUnreadable LogState = "unreadable"
+	LogTooLarge   LogState = "too-large"
+)
+
+// MaxLog is how many bytes of a log are read.
+const MaxLog = 4 << 30
+
+// Failure is one distinct failure in a job.
+type Failure struct {
+	Test        string  `json:"test,omitempty"`
+	Text        string  `json:"text,omitempty"`
+	Fingerprint string  `json:"fingerprint,omitempty"`
+	Verdict     Verdict `json:"verdict"`
+	Signature   string  `json:"signature,omitempty"`
+}
+
+// Reading is what a red job's log and findings showed, redacted.
+type Reading struct {
+	At         time.Time  `json:"at"`    // when it was first tried
+	Rules      string     `json:"rules"` // a digest of the configuration that it was read with
+	Log        LogState   `json:"log"`
+	Verdict    Verdict    `json:"verdict"`
+	Reason     string     `json:"reason,omitempty"`
+	Failures   []Failure  `json:"failures,omitempty"` // the first is the cause
+	Omitted    int        `json:"omitted,omitempty"`
+	OwnWork    bool       `json:"own_work,omitempty"` // a test, compiler, linter or crash gave evidence
+	Line       int        `json:"line,omitempty"`
+	LineURL    string     `json:"line_url,omitempty"`
+	Excerpt    string     `json:"excerpt,omitempty"`
+	Reproducer string     `json:"reproducer,omitempty"`
+	Stop       Stop       `json:"stop,omitempty"`
+	StoppedBy  string     `json:"stopped_by,omitempty"`
+	Dimensions Dimensions `json:"dimensions,omitempty"`
+}
+
+// Judgement is a reading seen in the light of its run and of history.
+type Judgement struct {
+	// Verdict is empty for a job that was merely cancelled, or whose log is awaited.
+	Verdict  Verdict   `json:"verdict"`
+	Failures []Failure `json:"failures,omitempty"` // the first decided the verdict
+
+	Follows    string     `json:"follows,omitempty"` // follow-on: the job that failed first
+	Gate       bool       `json:"gate,omitempty"`    // follow-on: it only sums up other jobs
+	Repeats    int        `json:"repeats,omitempty"` // re-runs in a row that failed the same way
+	SameRunner bool       `json:"same_runner,omitempty"`
+	Base       *BaseMatch `json:"base,omitempty"`
+	Returned   *Fix       `json:"returned,omitempty"` // it came back on a commit that has this fix
+	NewJob     bool       `json:"new_job,omitempty"`  // it has never run on the base branch
+	Replaces   string     `json:"replaces,omitempty"`
+}
+
+// Cause returns the failure that decided the verdict, if there is one.
+func (j Judgement) Cause() Failure {
+	if len(j.Failures) == 0 {
+		return Failure{}
+	}
+	return j.Failures[0]
+}
+
+// BaseMatch is a failure on a pull request's base branch.
+type BaseMatch struct {
+	Branch  string    `json:"branch"`
+	Job     string    `json:"job"`
+	Label   string    `json:"label"`
+	URL     string    `json:"url"`
+	At      time.Time `json:"at"`
+	FixedIn string    `json:"fixed_in,omitempty"` // the first later commit on which the job passed
+}
+
+// Recovery is a failure that passed when its commit was run again.
+type Recovery struct {
+	Pull      int
+	Commit    string
+	OnDefault bool
+	Fork      bool
+	URL       string
+	At        time.Time
+}
