@@ -1,0 +1,95 @@
+package ci
+
+import "time"
+
+// PastRun is a stored attempt with its executions, as reports and history
+// files see it.
+type PastRun struct {
+	RunID
+	Attempt  int
+	Label    string // the number that people know it by
+	RerunOf  string // the key of the run that an imported one repeats
+	Workflow string
+	Trigger  Trigger
+	Commit   string
+	Branch   string
+	Pull     int
+	URL      string
+	Result   Result
+	Started  time.Time
+	Finished time.Time
+
+	Imported  bool
+	Fork      bool
+	OnDefault bool
+	Secret    bool // its log text must not be shown on GitHub
+	Foreign   bool // a bare check or status, which is in no rate
+	Soak      bool
+
+	Jobs []PastJob
+}
+
+// Observed reports whether mulligan saw the run itself, here or in the
+// database that it was exported from, rather than in somebody's table.
+func (r *PastRun) Observed() bool { return !r.Imported || r.Trigger != "" }
+
+// First reports whether it repeats no other attempt or run.
+func (r *PastRun) First() bool { return r.Attempt <= 1 && r.RerunOf == "" }
+
+// PastJob is a stored execution.
+type PastJob struct {
+	Key         string
+	Name        string
+	LastAttempt int
+	Result      Result
+	Verdict     Verdict
+	Runner      string
+	URL         string
+	Started     time.Time
+	Millis      int64 // its duration, if Timed; it may be implausible
+
+	Timed   bool
+	Soft    bool
+	Ignored bool
+	Hosted  bool
+	Sampled bool // its log was read for dimensions
+
+	Dimensions Dimensions    // shared between executions: never change it
+	Failures   []PastFailure // the first decided the verdict
+}
+
+// PastFailure is one distinct failure in a stored execution.
+type PastFailure struct {
+	Test        string
+	Text        string
+	Fingerprint string
+	Verdict     Verdict
+	Signature   string
+	Seen        time.Time
+	Outcome     Outcome
+	OutcomeAt   time.Time
+}
+
+// RunCount is how many attempts of one kind started on one day.
+type RunCount struct {
+	Day       time.Time // zero for those with no date
+	Result    Result
+	First     bool
+	OnDefault bool
+	Count     int
+}
+
+// Hit is an execution that failed with a signature.
+type Hit struct {
+	Signature string
+	At        time.Time
+	Pull      int
+	Outcome   Outcome
+}
+
+// Event is a note that a maintainer put in the umbrella's table.
+type Event struct {
+	Author string
+	Text   string
+	At     time.Time
+}

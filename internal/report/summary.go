@@ -1,0 +1,80 @@
+package report
+
+import (
+	"maps"
+	"math"
+
+	"github.com/mulligan-ci/mulligan/internal/ci"
+	"github.com/mulligan-ci/mulligan/internal/stats"
+)
+
+// Summary is a report as `report --json` prints it. Scripts rely on its keys.
+type Summary struct {
+	Runs        runCounts `json:"runs"`
+	Failures    []failure `json:"failures"`
+	Runners     []runner  `json:"runners"`
+	Slow        []slowJob `json:"slow"`
+	Implausible int       `json:"implausible"`
+}
+
+type runCounts struct {
+	Finished  int `json:"finished"`
+	Succeeded int `json:"succeeded"`
+	Failed    int `json:"failed"`
+	Aborted   int `json:"aborted"`
+	Running   int `json:"running"`
+}
+
+type failure struct {
+	Name        string        `json:"name"`
+	Fingerprint string        `json:"fingerprint"`
+	Verdict     ci.Verdict    `json:"verdict"`
+	Count       int           `json:"count"`
+	When        ci.Dimensions `json:"when"`
+}
+
+type runner struct {
+	Name   string       `json:"name"`
+	Status stats.Status `json:"status"`
+	Reason string       `json:"reason"`
+}
+
+type slowJob struct {
+	Job    string        `json:"job"`
+	Factor float64       `json:"factor"`
+	When   ci.Dimensions `json:"when"`
+	Since  string        `json:"since,omitempty"` // the first slow commit, or else run
+}
+
+// Summarize returns a report's JSON form, in which nothing is null.
+func Summarize(r stats.Report) Summary {
+	s := Summary{
+		Runs:     runCounts{r.All.Finished(), r.All.Succeeded, r.All.Failed, r.All.Aborted, r.All.Running},
+		Failures: []failure{}, Runners: []runner{}, Slow: []slowJob{},
+		Implausible: r.Implausible,
+	}
+	for _, f := range r.Failures {
+		s.Failures = append(s.Failures, failure{f.Name, f.Fingerprint, f.Verdict, f.Count, object(f.When)})
+	}
+	for _, one := range r.Runners {
+		if one.Status != "" {
+			s.Runners = append(s.Runners, runner{one.Name, one.Status, one.Reason(quoted)})
+		}
+	}
+	for _, slow := range r.Slow {
+		since := slow.Commit
+		if since == "" {
+			since = slow.Since.Run
+		}
+		s.Slow = append(s.Slow, slowJob{slow.Job, math.Round(slow.Factor*10) / 10, object(slow.When), since})
+	}
+	return s
+}
+
+func quoted(text string) string { return `"` + text + `"` }
+
+func object(when ci.Dimensions) ci.Dimensions {
+	copied := ci.Dimensions{}
+	maps.Copy(copied, when)
+	return copied
+}

@@ -1,0 +1,81 @@
+package stats
+
+import (
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/mulligan-ci/mulligan/internal/ci"
+)
+
+// String returns "37 of 2,250".
+func (s Share) String() string { return Number(s.Count) + " of " + Number(s.Of) }
+
+// Percent returns the rate in whole percent, with a decimal where rounding
+// would make it look like none or all.
+func (s Share) Percent() string {
+	percent := 100 * s.Rate()
+	switch {
+	case s.Count > 0 && percent < 0.1:
+		return "under 0.1%"
+	case s.Count > 0 && percent < 1:
+		return fmt.Sprintf("%.1f%%", percent)
+	case s.Count < s.Of && percent > 99:
+		return fmt.Sprintf("%.1f%%", math.Floor(percent*10)/10)
+	}
+	return fmt.Sprintf("%.0f%%", math.Round(percent))
+}
+
+// Number returns a count with its thousands set apart.
+func Number(n int) string {
+	digits := strconv.Itoa(n)
+	for at := len(digits) - 3; at > 0; at -= 3 {
+		digits = digits[:at] + "," + digits[at:]
+	}
+	return digits
+}
+
+// Settings returns "profiling=0 and version=1.4.7", with quote applied to each
+// setting, which is untrusted text.
+func Settings(when ci.Dimensions, quote func(string) string) string {
+	var settings []string
+	for _, name := range slices.Sorted(maps.Keys(when)) {
+		settings = append(settings, quote(name+"="+when[name]))
+	}
+	return strings.Join(settings, " and ")
+}
+
+// Reason gives the evidence against a blamed or suspect runner, with quote
+// applied to untrusted text.
+func (r Runner) Reason(quote func(string) string) string {
+	if r.Status == Suspect {
+		return fmt.Sprintf("%s struck it in %s separate runs, against %s on all other runners together. "+
+			"Passes name no runner, so this is no proof.", quote(r.Failure), Number(r.Here), Number(r.Elsewhere))
+	}
+	chance := "p < 0.0001"
+	if r.P >= 0.0001 {
+		chance = fmt.Sprintf("p = %.4f", r.P)
+	}
+	return fmt.Sprintf("It failed %s executions (%s), against %s (%s) for its peers on the same jobs (%s).",
+		r.Own, r.Own.Percent(), r.Peers, r.Peers.Percent(), chance)
+}
+
+// Explanation says which settings a failure is tied to, with quote applied to
+// untrusted text. It is empty if there are none.
+func (f Failure) Explanation(quote func(string) string) string {
+	if len(f.When) == 0 {
+		return ""
+	}
+	extent := "only"
+	if f.Without.Count > 0 {
+		extent = "mostly"
+	}
+	text := fmt.Sprintf("%s with %s: %s, against %s", extent, Settings(f.When, quote), f.With, f.Without)
+	if f.Estimate {
+		text += " (totals estimated from the passes whose settings are known)"
+	}
+	return text
+}

@@ -1,0 +1,203 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"encoding/json"
+	"fmt"
+	"time"
+
+	"github.com/mulligan-ci/mulligan/internal/ci"
+)
+
+// Place is a position in a repository's history, which is ordered by start
+// and then by arrival. The zero value comes before every run.
+type Place struct {
+	started int64
+	id      int64
+}
+
+// Span selects runs. Its zero value selects them all.
+type Span struct {
+	After        Place
+	Since, Until time.Time // a run with no date is outside any such limit
+	Branch       string
+}
+
+// where returns the condition on runs, called r, and its arguments.
+func (s Span) where(repoID int64) (string, []any) {
+	condition, args := "r.repo_id = $1", []any{repoID}
+	and := func(clause string, arg any) {
+		args = append(args, arg)
+		condition += " AND " + fmt.Sprintf(clause, len(args))
+	}
+	if s.After != (Place{}) {
+		and("r.started_at >= $%d", s.After.started)
+		and("(r.started_at > $2 OR r.id > $%d)", s.After.id)
+	}
+	if !s.Since.IsZero() {
+		and("r.started_at >= $%d", max(millis(s.Since), 1))
+	}
+	if !s.Until.IsZero() {
+		and("r.started_at > 0 AND r.started_at < $%d", s.Until)
+	}
+	if s.Branch != "" {
+		and("r.branch = $%d", s.Branch)
+	}
+	return condition, args
+}
+
+// History returns the runs in a span that keep accepts, oldest first, with
+// their executions and failures.
+func (r Reader) History(ctx context.Context, repoID int64, span Span, keep func(*ci.PastRun) bool) ([]ci.PastRun, error) {
+	l := historyLoader{Reader: r, words: map[string]string{}, dimensions: map[string]ci.Dimensions{}, runAt: map[int64]int{}}
+	l.where, l.args = span.where(repoID)
+	if err := l.loadRuns(ctx, keep); err != nil {
+		return nil, fmt.Errorf("read runs: %w", err)
+	}
+	// An execution is written with its failures, so one that is read as failed
+	// must have them read afterwards.
+	failed, err := l.loadJobs(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("read executions: %w", err)
+	}
+	if err := l.loadFailures(ctx, failed); err != nil {
+		return nil, fmt.Errorf("read failures: %w", err)
+	}
+	return l.runs, nil
+}
+
+// historyLoader shares the strings and dimensions that repeat from row to row.
+type historyLoader struct {
+	Reader
+	where string
+	args  []any
+
+	runs       []ci.PastRun
+	runAt      map[int64]int
+	words      map[string]string
+	dimensions map[string]ci.Dimensions
+}
+
+func (l *historyLoader) share(words ...*string) {
+	for _, word := range words {
+		if shared, ok := l.words[*word]; ok {
+			*word = shared
+		} else {
+			l.words[*word] = *word
+		}
+	}
+}
+
+func (l *historyLoader) loadRuns(ctx context.Context, keep func(*ci.PastRun) bool) error {
+	var (
+		run             ci.PastRun
+		id, flags       int64
+		attempt, pull   int64
+		trigger, result string
+	)
+	fields := []any{&id, &run.Provider, &run.Key, &attempt, &run.Label, &run.RerunOf, &run.Workflow, &trigger,
+		&run.Commit, &run.Branch, &pull, &run.URL, &result, when{&run.Started}, when{&run.Finished}, &flags}
+	return l.each(ctx, func(rows *sql.Rows) error {
+		if err := rows.Scan(fields...); err != nil {
+			return err
+		}
+		l.share(&run.Provider, &run.Workflow, &trigger, &run.Branch, &result)
+		run.Attempt, run.Pull, run.Trigger, run.Result = int(attempt), int(pull), ci.Trigger(trigger), ci.Result(result)
+		unpack(flags, &run.Imported, &run.Fork, &run.OnDefault, &run.Secret, &run.Foreign, &run.Soak)
+		if keep(&run) {
+			l.runAt[id] = len(l.runs)
+			l.runs = append(l.runs, run)
+		}
+		return nil
+	}, `SELECT id, provider, run_key, attempt, label, rerun_of, workflow, event,
+			commit_sha, branch, pull, url, result, started_at, finished_at,
+			`+packed("source = 'import'", "fork", "on_default", "secret", "foreign_ci", "soak")+`
+		FROM runs r WHERE `+l.where+` ORDER BY started_at, id`, l.args...)
+}
+
+type jobPlace struct{ run, job int }
+
+// loadJobs returns where it put each execution that did not pass.
+func (l *historyLoader) loadJobs(ctx context.Context) (map[int64]jobPlace, error) {
+	var (
+		job                           ci.PastJob
+		id, runID, lastAttempt, flags int64
+		result, verdict, dimensions   string
+		duration                      sql.NullInt64
+	)
+	fields := []any{&id, &runID, &job.Key, &job.Name, &lastAttempt, &result, &verdict, &job.Runner, &job.URL,
+		when{&job.Started}, &duration, &dimensions, &flags}
+	failed := map[int64]jobPlace{}
+	return failed, l.each(ctx, func(rows *sql.Rows) (err error) {
+		if err := rows.Scan(fields...); err != nil {
+			return err
+		}
+		at, kept := l.runAt[runID]
+		if !kept {
+			return nil
+		}
+		l.share(&job.Name, &result, &verdict, &job.Runner)
+		job.LastAttempt, job.Result, job.Verdict = int(lastAttempt), ci.Result(result), ci.Verdict(verdict)
+		job.Millis, job.Timed = duration.Int64, duration.Valid
+		unpack(flags, &job.Soft, &job.Ignored, &job.Hosted, &job.Sampled)
+		job.Dimensions, err = l.decode(dimensions)
+		run := &l.runs[at]
+		if job.Result != ci.Success {
+			failed[id] = jobPlace{at, len(run.Jobs)}
+		}
+		run.Jobs = append(run.Jobs, job)
+		return err
+	}, `SELECT e.id, e.run_id, e.job_key, e.job, e.last_attempt, e.result, e.verdict, e.runner, e.url,
+			e.started_at, e.duration_ms, e.dimensions, `+packed("e.soft", "e.ignored", "e.hosted", "e.sampled")+`
+		FROM runs r CROSS JOIN executions e WHERE e.run_id = r.id AND `+l.where+`
+		ORDER BY r.started_at, r.id, e.job_key`, l.args...)
+}
+
+func (l *historyLoader) decode(text string) (ci.Dimensions, error) {
+	dimensions, seen := l.dimensions[text]
+	if seen || text == "" {
+		return dimensions, nil
+	}
+	err := json.Unmarshal([]byte(text), &dimensions)
+	l.dimensions[text] = dimensions
+	return dimensions, err
+}
+
+func (l *historyLoader) loadFailures(ctx context.Context, failed map[int64]jobPlace) error {
+	if len(failed) == 0 {
+		return nil
+	}
+	var (
+		f  ci.PastFailure
+		id int64
+	)
+	return l.each(ctx, func(rows *sql.Rows) error {
+		err := rows.Scan(&id, &f.Test, &f.Text, &f.Fingerprint, &f.Verdict, &f.Signature, when{&f.Seen}, &f.Outcome, when{&f.OutcomeAt})
+		if at, kept := failed[id]; kept && err == nil {
+			l.share(&f.Test, &f.Fingerprint, &f.Signature)
+			job := &l.runs[at.run].Jobs[at.job]
+			job.Failures = append(job.Failures, f)
+		}
+		return err
+	}, `SELECT f.execution_id, f.test, f.text, f.fingerprint, f.verdict, f.signature, f.seen_at, f.outcome, f.outcome_at
+		FROM runs r CROSS JOIN executions e CROSS JOIN failures f
+		WHERE e.run_id = r.id AND f.execution_id = e.id AND `+l.where+`
+		ORDER BY f.execution_id, f.position`, l.args...)
+}
+
+// packed returns SQL for conditions as the bits of one number: a report's time
+// goes mostly on fetching columns.
+func packed(conditions ...string) string {
+	sum := "0"
+	for bit, condition := range conditions {
+		sum += fmt.Sprintf(" + CASE WHEN %s THEN %d ELSE 0 END", condition, 1<<bit)
+	}
+	return sum
+}
+
+func unpack(bits int64, flags ...*bool) {
+	for bit, flag := range flags {
+		*flag = bits&(1<<bit) != 0
+	}
+}
