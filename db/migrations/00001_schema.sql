@@ -40,7 +40,26 @@ CREATE TABLE subjects (
     key         TEXT NOT NULL,
     wake_at     BIGINT,                             -- NULL while no work is wanted
     delivery_id TEXT NOT NULL DEFAULT '',
+    lane        TEXT NOT NULL,                      -- subjects that may stall each other
+    holder      TEXT NOT NULL DEFAULT '',           -- the server that works on it
+    failures    BIGINT NOT NULL DEFAULT 0,          -- in a row
+    crashes     BIGINT NOT NULL DEFAULT 0,          -- panics and deaths of its holder, in a row
+    set_aside   BOOLEAN NOT NULL DEFAULT FALSE,
     PRIMARY KEY (kind, repo_id, key)
+);
+CREATE INDEX subjects_by_holder ON subjects (holder, wake_at);
+CREATE INDEX subjects_by_lane ON subjects (lane, holder, wake_at);
+
+-- The heartbeats of the replicas on PostgreSQL, by the database's clock.
+CREATE TABLE servers (
+    id      TEXT PRIMARY KEY,
+    seen_at BIGINT NOT NULL
+);
+
+-- One row, rewritten to learn whether the database takes writes.
+CREATE TABLE probes (
+    id     BIGINT PRIMARY KEY,
+    filler TEXT NOT NULL
 );
 
 -- The latest check run or status of each name on a commit, but for Actions'.

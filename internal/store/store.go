@@ -29,15 +29,24 @@ type Tx struct{ Reader }
 type Store struct {
 	Reader
 	writer *sql.DB
+	// turns queues writers in order of arrival. database/sql hands a freed
+	// connection to a waiter at random, which leaves the unlucky waiting long.
+	turns chan struct{}
 }
 
 // New returns a store on a database's two pools.
 func New(writer, reader *sql.DB) *Store {
-	return &Store{Reader: Reader{reader}, writer: writer}
+	return &Store{Reader: Reader{reader}, writer: writer, turns: make(chan struct{}, max(1, writer.Stats().MaxOpenConnections*2/3))}
 }
 
 // Write runs change in one transaction, which commits if it returns nil.
 func (s *Store) Write(ctx context.Context, change func(Tx) error) error {
+	select {
+	case s.turns <- struct{}{}:
+		defer func() { <-s.turns }()
+	case <-ctx.Done():
+		return fmt.Errorf("wait for the database: %w", ctx.Err())
+	}
 	tx, err := s.writer.BeginTx(ctx, nil)
 	if err != nil {
 		return fmt.Errorf("begin a transaction: %w", err)

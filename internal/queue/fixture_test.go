@@ -1,0 +1,148 @@
+package queue
+
+import (
+	"bytes"
+	"context"
+	"log/slog"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/mulligan-ci/mulligan/db"
+	"github.com/mulligan-ci/mulligan/internal/ci"
+	"github.com/mulligan-ci/mulligan/internal/dbtest"
+	"github.com/mulligan-ci/mulligan/internal/store"
+)
+
+type work = func(context.Context, ci.Subject) error
+
+// fixture is a database, a clock that moves only when told, and a log.
+type fixture struct {
+	t        *testing.T
+	database *db.DB
+	store    *store.Store
+	shared   bool
+	timing   Timing
+	millis   atomic.Int64
+	log      *slog.Logger
+
+	mu      sync.Mutex
+	logged  bytes.Buffer
+	endings map[Ending]int
+}
+
+func newFixture(t *testing.T) *fixture { return fixtureAt(t, dbtest.Location(t)) }
+
+func fixtureAt(t *testing.T, location string) *fixture {
+	t.Parallel()
+	f := &fixture{t: t, database: dbtest.OpenAt(t, location), shared: strings.HasPrefix(location, "postgres"), endings: map[Ending]int{}}
+	f.store = store.New(f.database.Writer, f.database.Reader)
+	f.timing = Timing{Tick: 5 * time.Millisecond, Beat: 50 * time.Millisecond, Silence: time.Hour, Drain: time.Minute}
+	f.millis.Store(time.Date(2026, 3, 1, 0, 0, 0, 0, time.UTC).UnixMilli())
+	f.log = Logger(slog.New(slog.NewTextHandler(f, nil)))
+	return f
+}
+
+func (f *fixture) Write(line []byte) (int, error) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return f.logged.Write(line)
+}
+
+func (f *fixture) hasLogged(text string) bool {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return strings.Contains(f.logged.String(), text)
+}
+
+func (f *fixture) ended(_ ci.Kind, ending Ending, _ time.Duration) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.endings[ending]++
+}
+
+func (f *fixture) count(ending Ending) int {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return f.endings[ending]
+}
+
+func (f *fixture) now() time.Time { return time.UnixMilli(f.millis.Load()).UTC() }
+
+func (f *fixture) must(err error) {
+	f.t.Helper()
+	if err != nil {
+		f.t.Fatal(err)
+	}
+}
+
+// serve runs a queue until stop is called, or the test ends.
+func (f *fixture) serve(work work) (stop func()) {
+	q, err := New(f.t.Context(), Options{
+		Store: f.store, Pool: f.database.Writer, Shared: f.shared, Work: work, Ended: f.ended, Now: f.now, Log: f.log, Timing: f.timing,
+	})
+	f.must(err)
+	ctx, cancel := context.WithCancel(f.t.Context())
+	result := make(chan error)
+	go func() { result <- q.Run(ctx) }()
+	stop = sync.OnceFunc(func() {
+		cancel()
+		if err := <-result; err != nil {
+			f.t.Error(err)
+		}
+	})
+	f.t.Cleanup(stop)
+	return stop
+}
+
+func (f *fixture) exec(statement string, args ...any) {
+	f.t.Helper()
+	_, err := f.database.Writer.Exec(statement, args...)
+	f.must(err)
+}
+
+func (f *fixture) wake(subjects ...ci.Subject) {
+	f.t.Helper()
+	f.must(f.store.Write(f.t.Context(), func(tx store.Tx) error {
+		for _, subject := range subjects {
+			if err := tx.Wake(f.t.Context(), subject, f.now()); err != nil {
+				return err
+			}
+		}
+		return nil
+	}))
+}
+
+func (f *fixture) backlog() store.Backlog {
+	f.t.Helper()
+	backlog, err := f.store.Backlog(f.t.Context(), f.now())
+	f.must(err)
+	return backlog
+}
+
+func (f *fixture) await(what string, holds func() bool) {
+	f.t.Helper()
+	for deadline := time.Now().Add(time.Minute); !holds(); time.Sleep(2 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			f.t.Fatalf("waited in vain for %s; the backlog is %+v", what, f.backlog())
+		}
+	}
+}
+
+// settle waits for all due work, and returns how long it is until the next.
+func (f *fixture) settle() time.Duration {
+	f.t.Helper()
+	f.await("an idle queue", func() bool { return f.backlog().Idle() })
+	if next := f.backlog().Next; !next.IsZero() {
+		return next.Sub(f.now())
+	}
+	return 0
+}
+
+func (f *fixture) advance(by time.Duration) { f.millis.Add(by.Milliseconds()) }
+
+func run(repo int64, key string) ci.Subject {
+	return ci.Subject{Kind: ci.KindRun, Repo: repo, Key: key}
+}

@@ -1,0 +1,41 @@
+package store
+
+import (
+	"context"
+	"crypto/rand"
+	"strings"
+	"time"
+)
+
+// Only replicas on PostgreSQL keep heartbeats. They go by the database's clock,
+// since their own may differ.
+const databaseNow = `CAST(extract(epoch FROM clock_timestamp()) * 1000 AS BIGINT)`
+
+// Beat records that a replica lives, and reports whether that was still known.
+func (t Tx) Beat(ctx context.Context, server string) (known bool, err error) {
+	changed, err := t.exec(ctx, `UPDATE servers SET seen_at = `+databaseNow+` WHERE id = $1`, server)
+	if err != nil || changed > 0 {
+		return changed > 0, err
+	}
+	return false, t.do(ctx, `INSERT INTO servers (id, seen_at) VALUES ($1, `+databaseNow+`)`, server)
+}
+
+// ForgetSilent removes the replicas that have been silent for so long, and
+// returns their ids.
+func (t Tx) ForgetSilent(ctx context.Context, silence time.Duration) ([]string, error) {
+	return list(ctx, t.Reader, itself[string], `DELETE FROM servers WHERE seen_at < `+databaseNow+` - $1 RETURNING id`, silence.Milliseconds())
+}
+
+// LockSetup makes other replicas' calls wait until the transaction ends.
+func (t Tx) LockSetup(ctx context.Context) error {
+	return t.do(ctx, `SELECT pg_advisory_xact_lock(hashtext('mulligan ' || current_schema()))`)
+}
+
+// Probe writes about so many bytes, to learn whether the database takes them.
+func (s *Store) Probe(ctx context.Context, size int) error {
+	filler := rand.Text() // SQLite would skip a page that has not changed
+	return s.Write(ctx, func(t Tx) error {
+		return t.do(ctx, `INSERT INTO probes (id, filler) VALUES (1, $1) ON CONFLICT (id) DO UPDATE SET filler = excluded.filler`,
+			strings.Repeat(filler, 1+size/len(filler)))
+	})
+}
