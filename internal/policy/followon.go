@@ -1,0 +1,76 @@
+package policy
+
+import (
+	"slices"
+	"time"
+
+	"github.com/mulligan-ci/mulligan/internal/ci"
+)
+
+// A job that only sums up others is over in seconds.
+const briefJob = time.Minute
+
+// followOn recognises fail-fast siblings and gate jobs.
+func (e Evidence) followOn(job ci.Job, reading ci.Reading, earlier map[string]ci.Judgement) (ci.Judgement, bool) {
+	judgement := ci.Judgement{Verdict: ci.FollowOn}
+	var cause ci.Job
+	var found bool
+	switch {
+	case reading.Stop == ci.StoppedBySibling:
+		cause, _ = e.firstFailure(job, func(other ci.Job) bool { return e.Readings[other.Key].Stop != ci.StoppedBySibling })
+		found = true
+	case reading.Stop != "":
+	case merelyCancelled(job, reading):
+		// With no word on who cancelled it, only a run that ended as failed
+		// rules a person out.
+		cause, found = e.firstFailure(job, func(other ci.Job) bool {
+			return other.Result != ci.Aborted && other.Attempt == job.Attempt && !other.Finished.After(job.Finished)
+		})
+		found = found && e.attemptResult(job.Attempt) != ci.Aborted && e.Run.CancelledBy == ""
+	case e.looksLikeGate(job, reading):
+		previous, ranBefore := e.Run.Previous(job)
+		// A job that was re-run for its own failure starts after every older one.
+		ownFailure := ranBefore && previous.Result.Red() && !earlier[previous.Key].Gate
+		cause, found = e.firstFailure(job, func(other ci.Job) bool {
+			return startedAfter(job, other) && family(other.Name) != family(job.Name) && !ownFailure
+		})
+		judgement.Gate = true
+	}
+	judgement.Follows = cause.Name
+	return judgement, found
+}
+
+func (e Evidence) looksLikeGate(job ci.Job, reading ci.Reading) bool {
+	declaredReal := slices.ContainsFunc(reading.Failures, func(f ci.Failure) bool {
+		f = e.Signatures.Apply(f)
+		return f.Verdict == ci.Real && f.Signature != "" && e.Signatures.ByID(f.Signature).Origin != ci.Builtin
+	})
+	took := job.Finished.Sub(job.Started)
+	return job.Result == ci.Failed && reading.Log == ci.LogRead && !reading.OwnWork && !declaredReal && took >= 0 && took <= briefJob
+}
+
+// firstFailure returns the earliest other red job of the job's attempt that qualifies.
+func (e Evidence) firstFailure(job ci.Job, qualifies func(ci.Job) bool) (first ci.Job, found bool) {
+	for _, other := range e.Run.Jobs {
+		beside := other.Key != job.Key && other.Attempt <= job.Attempt && job.Attempt <= other.LastAttempt
+		if beside && other.Result.Red() && !other.Soft && qualifies(other) && (!found || other.Finished.Before(first.Finished)) {
+			first, found = other, true
+		}
+	}
+	return first, found
+}
+
+func (e Evidence) attemptResult(number int) ci.Result {
+	for _, attempt := range e.Run.Attempts {
+		if attempt.Number == number {
+			return attempt.Result
+		}
+	}
+	return ""
+}
+
+// startedAfter reports whether job began once other had ended, as one that
+// depends on it would. Providers give whole seconds.
+func startedAfter(job, other ci.Job) bool {
+	return !other.Finished.IsZero() && !job.Started.Before(other.Finished) && job.Started.After(other.Started)
+}

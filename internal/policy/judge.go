@@ -1,0 +1,128 @@
+package policy
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/mulligan-ci/mulligan/internal/ci"
+)
+
+// Judge gives each red job that has a reading its judgement, by job key.
+func Judge(e Evidence) map[string]ci.Judgement {
+	jobs := slices.Clone(e.Run.Jobs)
+	// A judgement builds on those of earlier attempts.
+	slices.SortStableFunc(jobs, func(a, b ci.Job) int { return cmp.Compare(a.Attempt, b.Attempt) })
+	judged := map[string]ci.Judgement{}
+	for _, job := range jobs {
+		reading, read := e.Readings[job.Key]
+		if !job.Result.Red() || !read {
+			continue
+		}
+		if settled := e.Settled[job.Key]; settled.Verdict != "" && !e.Run.Current(job) {
+			judged[job.Key] = settled
+		} else {
+			judged[job.Key] = e.judge(job, reading, judged)
+		}
+	}
+	return judged
+}
+
+func (e Evidence) judge(job ci.Job, reading ci.Reading, earlier map[string]ci.Judgement) ci.Judgement {
+	if reading.Log == ci.LogAwaited {
+		return ci.Judgement{}
+	}
+	if follows, ok := e.followOn(job, reading, earlier); ok {
+		return follows
+	}
+	if merelyCancelled(job, reading) {
+		return ci.Judgement{}
+	}
+
+	var judgement ci.Judgement
+	previous, ranBefore := e.Run.Previous(job)
+	for _, failure := range reading.Failures {
+		failure = e.Signatures.Apply(failure)
+		if fix, fixed := e.Fixes[failure.Signature]; fixed && failure.Verdict.Transient() {
+			failure.Verdict, judgement.Returned = ci.Real, &fix
+		}
+		if match, onBase := e.Base[BaseKey(job, failure)]; onBase && failure.Verdict == ci.Real {
+			failure.Verdict, judgement.Base = ci.Base, &match
+		}
+		repeats := e.repeats(job, failure)
+		if (failure.Verdict == ci.Flaky && repeats >= 1) || (failure.Verdict == ci.Infrastructure && repeats >= 2) {
+			failure.Verdict = ci.Persistent
+		}
+		judgement.Repeats = max(judgement.Repeats, repeats)
+		judgement.Failures = append(judgement.Failures, failure)
+	}
+	slices.SortStableFunc(judgement.Failures, func(a, b ci.Failure) int { return Gravity(b.Verdict) - Gravity(a.Verdict) })
+
+	judgement.Verdict = cmp.Or(judgement.Cause().Verdict, reading.Verdict)
+	// Failures that weren't kept can't be excused by their fingerprints.
+	if reading.Omitted > 0 && reading.Verdict == ci.Real {
+		judgement.Verdict = ci.Real
+	}
+	judgement.SameRunner = ranBefore && judgement.Repeats > 0 && job.Runner != "" && !job.Hosted && job.Runner == previous.Runner
+	if e.NewJobs[job.Name] {
+		judgement.NewJob, judgement.Replaces = true, replaced(job.Name, e.BaseJobs, e.Run)
+	}
+	return judgement
+}
+
+// Apply gives a failure the verdict of its taught or learned signature. A
+// repository's own signatures overrule the built-in pack, and among them real
+// wins; a learned one only explains what nothing else does.
+func (s Signatures) Apply(failure ci.Failure) ci.Failure {
+	own, found := s.ByFingerprint(failure.Fingerprint)
+	switch {
+	case !found:
+		return failure
+	case own.Origin == ci.Learned && failure.Signature != "":
+		return failure
+	case own.Verdict != ci.Real && s.ByID(failure.Signature).Origin == ci.Configured:
+		return failure
+	}
+	failure.Verdict, failure.Signature = own.Verdict, own.ID
+	return failure
+}
+
+// repeats counts the job's executions just before this one that had the same failure.
+func (e Evidence) repeats(job ci.Job, failure ci.Failure) int {
+	previous, found := e.Run.Previous(job)
+	if !found || !previous.Result.Red() || !hasFingerprint(e.Readings[previous.Key].Failures, failure) {
+		return 0
+	}
+	return 1 + e.repeats(previous, failure)
+}
+
+func hasFingerprint(failures []ci.Failure, like ci.Failure) bool {
+	return like.Fingerprint != "" && slices.ContainsFunc(failures, func(f ci.Failure) bool { return f.Fingerprint == like.Fingerprint })
+}
+
+// merelyCancelled reports whether a job was stopped with nothing to show for it.
+func merelyCancelled(job ci.Job, reading ci.Reading) bool {
+	if reading.Stop == ci.StoppedByPerson || reading.Stop == ci.StoppedByNewer {
+		return true
+	}
+	return job.Result == ci.Aborted && reading.Stop != ci.StoppedByTimeout && !reading.Verdict.Transient() && !reading.OwnWork
+}
+
+var byGravity = []ci.Verdict{ci.FollowOn, ci.Infrastructure, ci.Flaky, ci.Base, ci.Persistent, ci.Unknown, ci.Real}
+
+// Gravity orders verdicts by how much they need the author's attention.
+func Gravity(verdict ci.Verdict) int { return slices.Index(byGravity, verdict) }
+
+// Outcome says how a failure fared in the next execution of its job, of which
+// next is the judgement. An execution that was cut short shows nothing.
+func Outcome(failure ci.Failure, result ci.Result, next ci.Judgement) ci.Outcome {
+	sameSignature := func(f ci.Failure) bool { return f.Signature == failure.Signature }
+	switch {
+	case result == ci.Success:
+		return ci.Passed
+	case next.Verdict == "" || next.Verdict == ci.FollowOn:
+		return ""
+	case hasFingerprint(next.Failures, failure), failure.Signature != "" && slices.ContainsFunc(next.Failures, sameSignature):
+		return ci.FailedAgain
+	}
+	return ci.FailedOther
+}

@@ -1,0 +1,85 @@
+// Package policy judges failures and decides on re-runs. It does no I/O, and
+// the time is passed in.
+package policy
+
+import (
+	"time"
+
+	"github.com/mulligan-ci/mulligan/internal/ci"
+	"github.com/mulligan-ci/mulligan/internal/config"
+)
+
+// Evidence is what Judge works from. Its maps of jobs are by job key.
+type Evidence struct {
+	Run      ci.Run
+	Readings map[string]ci.Reading
+	// Settled holds earlier judgements. One stands once its job has run again.
+	Settled map[string]ci.Judgement
+
+	Signatures Signatures
+	Fixes      map[string]ci.Fix       // by signature: those that the run's commit has
+	Base       map[string]ci.BaseMatch // by job key and fingerprint, joined by BaseKey
+	// NewJobs holds the names that have never run on the base branch, and
+	// BaseJobs those of the workflow's latest run there.
+	NewJobs  map[string]bool
+	BaseJobs []string
+}
+
+// BaseKey returns the key of a job's failure in Evidence.Base.
+func BaseKey(job ci.Job, failure ci.Failure) string { return job.Key + " " + failure.Fingerprint }
+
+// Snapshot is what Decide works from.
+type Snapshot struct {
+	Now        time.Time
+	Config     config.Config
+	ConfigGood bool
+	PausedBy   string
+
+	Run        ci.Run
+	Pull       *ci.Pull // the pull request that the run is for, if any
+	Superseded bool     // its branch has a newer run of the workflow
+	Readings   map[string]ci.Reading
+	Judgements map[string]ci.Judgement
+
+	Signatures Signatures
+	Standings  map[string]ci.Standing // by signature
+	LastProbes map[string]time.Time   // by signature, in any run
+
+	Reruns   []ci.Rerun  // of this run, oldest first
+	Errands  []ci.Errand // the open ones of this run, oldest first
+	LastHour []time.Time // when the repository's budgeted re-runs were made, oldest first
+}
+
+// Plan is what to do about a run now.
+type Plan struct {
+	Decision ci.Decision
+	Rerun    *ci.Rerun
+	Endings  map[int64]ci.Decision // errands that are over, by request
+	WakeAt   time.Time             // when to decide again unprompted, if ever
+}
+
+// Signatures are those in force, by id and by fingerprint.
+type Signatures struct {
+	byID, byFingerprint map[string]ci.Signature
+}
+
+// Index indexes signatures.
+func Index(all []ci.Signature) Signatures {
+	index := Signatures{byID: map[string]ci.Signature{}, byFingerprint: map[string]ci.Signature{}}
+	for _, signature := range all {
+		index.byID[signature.ID] = signature
+		if signature.Fingerprint != "" {
+			index.byFingerprint[signature.Fingerprint] = signature
+		}
+	}
+	return index
+}
+
+// ByID returns a signature, or the zero value if none in force has that id.
+func (s Signatures) ByID(id string) ci.Signature { return s.byID[id] }
+
+// ByFingerprint returns the taught or learned signature of a failure.
+func (s Signatures) ByFingerprint(fingerprint string) (ci.Signature, bool) {
+	signature, found := s.byFingerprint[fingerprint]
+	return signature, found
+}
