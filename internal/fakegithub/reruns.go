@@ -1,0 +1,78 @@
+package fakegithub
+
+import (
+	"slices"
+	"time"
+)
+
+const (
+	maxReruns   = 50
+	rerunWindow = 30 * 24 * time.Hour
+)
+
+// RerunFailed is a maintainer's press of "Re-run failed jobs".
+func (r *Run) RerunFailed() { r.byHand(r.failed) }
+
+// RerunAll is a maintainer's press of "Re-run all jobs".
+func (r *Run) RerunAll() { r.byHand(everyJob) }
+
+func (r *Run) byHand(chosen func(JobSpec) bool) {
+	r.repo.server.change(func() {
+		if refusal := r.rerun(Maintainer, chosen); refusal != "" {
+			panic("fakegithub: " + refusal)
+		}
+	})
+}
+
+func everyJob(JobSpec) bool { return true }
+
+// failed picks the failed and cancelled jobs of the last attempt that ended.
+func (r *Run) failed(job JobSpec) bool {
+	ended := find(newestFirst(r.attempts), func(a *attempt) bool { return a.conclusion != "" })
+	return ended.job(job.Name).red()
+}
+
+// rerun starts another attempt, or returns GitHub's reason for not doing so.
+func (r *Run) rerun(actor string, chosen func(JobSpec) bool) (refusal string) {
+	now, last := r.repo.server.now(), r.latest()
+	switch {
+	case last.conclusion == "":
+		return "This workflow is already running"
+	case now.Sub(r.created) > rerunWindow:
+		return "Unable to retry this workflow run because it was created over a month ago"
+	case last.conclusion == "action_required":
+		// The worst reading: a re-run approves it.
+		r.workflow.Conclusion, chosen = "", everyJob
+	case last.number > maxReruns || len(last.jobs) == 0 || !slices.ContainsFunc(r.workflow.Jobs, chosen):
+		return "This workflow run cannot be retried"
+	}
+	r.begin(actor, later(now, last.updated.Add(time.Second)), chosen)
+	return ""
+}
+
+func rerunReply(refusal string) reply {
+	if refusal != "" {
+		return forbid(refusal)
+	}
+	return created(object{})
+}
+
+func (s *Server) rerunAll(r *request) reply {
+	return withRun(r, func(run *Run, _ *attempt) reply { return rerunReply(run.rerun(BotLogin, everyJob)) })
+}
+
+func (s *Server) rerunFailed(r *request) reply {
+	return withRun(r, func(run *Run, _ *attempt) reply { return rerunReply(run.rerun(BotLogin, run.failed)) })
+}
+
+func (s *Server) rerunJob(r *request) reply {
+	return withJob(r, func(e *execution) reply {
+		switch last := e.run.latest(); {
+		case last.conclusion == "":
+			return forbid("The workflow run containing this job is already running")
+		case e.attempt != last:
+			return forbid("Only jobs from the current attempt can be re-run")
+		}
+		return rerunReply(e.run.rerun(BotLogin, func(job JobSpec) bool { return job.Name == e.spec.Name }))
+	})
+}
