@@ -96,6 +96,9 @@ type Code interface {
 	Commit(ctx context.Context, repo Repo, ref string) (string, error)
 	// Contains reports whether ancestor is commit, or in its history.
 	Contains(ctx context.Context, repo Repo, commit, ancestor string) (bool, error)
+	// IsTag reports whether a push to name, which a run gives as its branch, was
+	// that of a tag. It costs two calls or three.
+	IsTag(ctx context.Context, repo Repo, name string) (bool, error)
 	CanWrite(ctx context.Context, repo Repo, login string) (bool, error)
 	// Reports lists a commit's latest statuses and check runs, but for Actions'.
 	Reports(ctx context.Context, repo Repo, commit string) ([]Report, error)

@@ -1,0 +1,172 @@
+// Package github is the adapter for GitHub's REST API. It authenticates,
+// caches, obeys rate limits, spaces writes, and turns answers into the errors
+// of package ci.
+package github
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/bradleyfalzon/ghinstallation/v2"
+	gh "github.com/google/go-github/v60/github"
+
+	"github.com/mulligan-ci/mulligan/internal/ci"
+)
+
+const defaultTimeout = 15 * time.Second
+
+// Options say where GitHub is and how to sign in: as an App, or with a token.
+type Options struct {
+	APIURL string // used as given
+
+	AppID      int64
+	PrivateKey []byte // PEM
+	// Token stands in for the App. A client with a token only reads.
+	Token string
+
+	WriteInterval time.Duration    // least time between two writes of one installation
+	Timeout       time.Duration    // for a call, or for silence in a download; 15 s if zero
+	Ledger        Ledger           // without one, limits are known to this process alone
+	Now           func() time.Time // the clock that rate limits run on; time.Now if nil
+	// Quota, if set, is told how many calls an installation has left.
+	Quota func(installation int64, remaining int)
+}
+
+// Ledger shares an installation's limits between restarts and replicas.
+type Ledger interface {
+	ThrottledUntil(ctx context.Context, installation int64) (time.Time, error)
+	Throttle(ctx context.Context, installation int64, until time.Time) error
+	// ReserveWrite takes the right to write, from now to until. If another has
+	// it, it returns when that ends, and otherwise the zero time.
+	ReserveWrite(ctx context.Context, installation int64, now, until time.Time) (time.Time, error)
+	// ReleaseWrite moves the end of a reservation from until to next.
+	ReleaseWrite(ctx context.Context, installation int64, until, next time.Time) error
+}
+
+// Client implements ci.Forge. It is safe for concurrent use.
+type Client struct {
+	options Options
+	base    *url.URL
+	network *http.Transport
+	app     *ghinstallation.AppsTransport // nil with a token
+
+	mu       sync.Mutex
+	sessions map[int64]*session
+	slug     string
+	noConfig map[ownerKey]time.Time // until when an owner is taken to have none
+}
+
+var _ ci.Forge = (*Client)(nil)
+
+// New checks the options. It makes no call.
+func New(options Options) (*Client, error) {
+	base, err := ParseURL(options.APIURL)
+	if err != nil {
+		return nil, err
+	}
+	options.Timeout = cmp.Or(options.Timeout, defaultTimeout)
+	if options.Now == nil {
+		options.Now = time.Now
+	}
+	if options.Ledger == nil {
+		options.Ledger = noLedger{}
+	}
+	c := &Client{
+		options: options, base: base, network: newNetwork(),
+		sessions: map[int64]*session{}, noConfig: map[ownerKey]time.Time{},
+	}
+	if options.Token != "" {
+		return c, nil
+	}
+	if c.app, err = ghinstallation.NewAppsTransport(c.network, options.AppID, options.PrivateKey); err != nil {
+		return nil, errors.New("the private key is not an RSA key in PEM form, as GitHub issues them")
+	}
+	c.app.BaseURL = base.String()
+	return c, nil
+}
+
+// ParseURL checks the address of GitHub's API, and ends it with one slash.
+func ParseURL(address string) (*url.URL, error) {
+	base, err := url.Parse(strings.TrimRight(strings.TrimSpace(address), "/") + "/")
+	switch {
+	case err != nil || base.Host == "" || base.Scheme != "http" && base.Scheme != "https":
+		return nil, errors.New("GitHub's API URL must begin with https:// or http:// and name a host")
+	case base.User != nil || base.RawQuery != "" || base.Fragment != "":
+		return nil, errors.New("GitHub's API URL must not hold a password, a query or a fragment")
+	}
+	return base, nil
+}
+
+func newNetwork() *http.Transport {
+	network := http.DefaultTransport.(*http.Transport).Clone()
+	network.MaxIdleConnsPerHost = 16
+	// Without pings, every call would time out on a dead HTTP/2 connection.
+	network.HTTP2 = &http.HTTP2Config{SendPingTimeout: defaultTimeout}
+	return network
+}
+
+// Close drops idle connections.
+func (c *Client) Close() { c.network.CloseIdleConnections() }
+
+// API returns go-github signed in for the repository's installation. Its calls
+// fail with the errors of package ci.
+func (c *Client) API(repo ci.Repo) *gh.Client { return c.session(repo.Installation).api }
+
+// AppAPI returns go-github signed in as the App itself.
+func (c *Client) AppAPI() *gh.Client { return c.session(theApp).api }
+
+// Now reads the client's clock.
+func (c *Client) Now() time.Time { return c.options.Now() }
+
+func (c *Client) session(installation int64) *session {
+	if c.app == nil {
+		installation = theToken
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.sessions[installation] == nil {
+		c.sessions[installation] = newSession(c, installation)
+	}
+	return c.sessions[installation]
+}
+
+// login returns the name that the App writes under.
+func (c *Client) login(ctx context.Context) (string, error) {
+	c.mu.Lock()
+	slug := c.slug
+	c.mu.Unlock()
+	if slug != "" {
+		return slug + "[bot]", nil
+	}
+	app, _, err := c.AppAPI().Apps.Get(ctx, "")
+	if errors.Is(err, ci.ErrNotFound) || err == nil && app.GetSlug() == "" {
+		// Not ErrNotFound, which a caller would take to be about its own request.
+		return "", errors.New("GitHub did not give the App's name")
+	}
+	if err != nil {
+		return "", fmt.Errorf("read the App's name: %w", err)
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.slug = app.GetSlug()
+	return c.slug + "[bot]", nil
+}
+
+type noLedger struct{}
+
+func (noLedger) ThrottledUntil(context.Context, int64) (time.Time, error) { return time.Time{}, nil }
+func (noLedger) Throttle(context.Context, int64, time.Time) error         { return nil }
+func (noLedger) ReleaseWrite(_ context.Context, _ int64, _, _ time.Time) error {
+	return nil
+}
+
+func (noLedger) ReserveWrite(_ context.Context, _ int64, _, _ time.Time) (time.Time, error) {
+	return time.Time{}, nil
+}

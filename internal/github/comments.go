@@ -1,0 +1,110 @@
+package github
+
+import (
+	"context"
+	"errors"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	gh "github.com/google/go-github/v60/github"
+
+	"github.com/mulligan-ci/mulligan/internal/ci"
+)
+
+// Comments lists an issue's or a pull request's comments, oldest first.
+func (c *Client) Comments(ctx context.Context, repo ci.Repo, issue int) ([]ci.Comment, error) {
+	all, err := c.listComments(ctx, repo, issue, gh.IssueListCommentsOptions{})
+	if err != nil {
+		return nil, err
+	}
+	comments := converted(all, commentOf)
+	for i := range comments {
+		comments[i].Issue = issue
+	}
+	return comments, c.markOurs(ctx, comments)
+}
+
+// CommentsSince lists the repository's comments that were written or edited
+// since then, oldest first.
+func (c *Client) CommentsSince(ctx context.Context, repo ci.Repo, since time.Time) ([]ci.Comment, error) {
+	// The address stays the same for an hour, so that an idle repository answers 304.
+	hour := since.UTC().Truncate(time.Hour)
+	all, err := c.listComments(ctx, repo, 0, gh.IssueListCommentsOptions{Since: &hour})
+	if err != nil {
+		return nil, err
+	}
+	since = since.Truncate(time.Second)
+	comments := converted(slices.DeleteFunc(all, func(comment *gh.IssueComment) bool {
+		return comment.GetCreatedAt().Before(since) && comment.GetUpdatedAt().Before(since)
+	}), commentOf)
+	return comments, c.markOurs(ctx, comments)
+}
+
+func (c *Client) listComments(ctx context.Context, repo ci.Repo, issue int, options gh.IssueListCommentsOptions) ([]*gh.IssueComment, error) {
+	all, err := All(func(page gh.ListOptions) ([]*gh.IssueComment, *gh.Response, error) {
+		options.ListOptions = page
+		return c.API(repo).Issues.ListComments(ctx, repo.Owner, repo.Name, issue, &options)
+	})
+	slices.SortStableFunc(all, func(a, b *gh.IssueComment) int { return a.GetCreatedAt().Compare(b.GetCreatedAt().Time) })
+	return all, err
+}
+
+func commentOf(comment *gh.IssueComment) ci.Comment {
+	page, _, _ := strings.Cut(comment.GetHTMLURL(), "#")
+	issue, err := strconv.Atoi(path.Base(comment.GetIssueURL()))
+	if err != nil {
+		issue, _ = strconv.Atoi(path.Base(page))
+	}
+	author := comment.GetUser()
+	return ci.Comment{
+		ID: comment.GetID(), Issue: issue, OnPull: path.Base(path.Dir(page)) != "issues",
+		Author: author.GetLogin(), Bot: author.GetType() == "Bot" || strings.HasSuffix(author.GetLogin(), "[bot]"),
+		Body: comment.GetBody(), Created: comment.GetCreatedAt().Time,
+		Edited: comment.GetUpdatedAt().After(comment.GetCreatedAt().Time),
+	}
+}
+
+// markOurs asks for the App's name only if some bot has written.
+func (c *Client) markOurs(ctx context.Context, comments []ci.Comment) error {
+	for i, comment := range comments {
+		if !comment.Bot || c.app == nil {
+			continue
+		}
+		login, err := c.login(ctx)
+		if err != nil {
+			return err
+		}
+		comments[i].Ours = strings.EqualFold(comment.Author, login)
+	}
+	return nil
+}
+
+// CreateComment returns the new comment's id.
+func (c *Client) CreateComment(ctx context.Context, repo ci.Repo, issue int, body string) (int64, error) {
+	comment, _, err := c.API(repo).Issues.CreateComment(ctx, repo.Owner, repo.Name, issue, &gh.IssueComment{Body: &body})
+	if err == nil && comment.GetID() == 0 {
+		err = errors.New("GitHub's answer names no comment")
+	}
+	return comment.GetID(), err
+}
+
+// EditComment replaces a comment's text.
+func (c *Client) EditComment(ctx context.Context, repo ci.Repo, id int64, body string) error {
+	_, _, err := c.API(repo).Issues.EditComment(ctx, repo.Owner, repo.Name, id, &gh.IssueComment{Body: &body})
+	return err
+}
+
+// DeleteComment removes a comment.
+func (c *Client) DeleteComment(ctx context.Context, repo ci.Repo, id int64) error {
+	_, err := c.API(repo).Issues.DeleteComment(ctx, repo.Owner, repo.Name, id)
+	return err
+}
+
+// React adds a reaction to a comment, unless it is there already.
+func (c *Client) React(ctx context.Context, repo ci.Repo, comment int64, reaction ci.Reaction) error {
+	_, _, err := c.API(repo).Reactions.CreateIssueCommentReaction(ctx, repo.Owner, repo.Name, comment, string(reaction))
+	return err
+}

@@ -1,0 +1,68 @@
+package github
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"strings"
+
+	gh "github.com/google/go-github/v60/github"
+
+	"github.com/mulligan-ci/mulligan/internal/ci"
+)
+
+// Commit resolves a branch or an abbreviated commit.
+func (c *Client) Commit(ctx context.Context, repo ci.Repo, ref string) (string, error) {
+	if ref == "" || strings.Contains(ref, "..") { // no ref has two dots, and a path would climb by them
+		return "", ci.ErrNotFound
+	}
+	commit, _, err := c.API(repo).Repositories.GetCommit(ctx, repo.Owner, repo.Name, escapeRef(ref), &gh.ListOptions{PerPage: 1})
+	switch {
+	case Refused(err, "no commit found"):
+		return "", ci.ErrNotFound
+	case err == nil && commit.GetSHA() == "":
+		return "", fmt.Errorf("GitHub's answer for %q names no commit", ref)
+	}
+	return commit.GetSHA(), err
+}
+
+// Contains reports whether ancestor is commit, or in its history.
+func (c *Client) Contains(ctx context.Context, repo ci.Repo, commit, ancestor string) (bool, error) {
+	if commit == ancestor {
+		return true, nil
+	}
+	comparison, _, err := c.API(repo).Repositories.CompareCommits(ctx, repo.Owner, repo.Name, ancestor, commit, &gh.ListOptions{PerPage: 1})
+	return comparison.GetStatus() == "ahead" || comparison.GetStatus() == "identical", err
+}
+
+// IsTag reports whether a push to name was that of a tag, which a run doesn't
+// say. A name that is both, or no longer either, counts as a tag: that is the
+// answer that re-runs nothing.
+func (c *Client) IsTag(ctx context.Context, repo ci.Repo, name string) (bool, error) {
+	if tag, err := c.exists(ctx, repo, "git/ref/tags/", name); tag || err != nil {
+		return tag, err
+	}
+	for _, route := range []string{"git/ref/heads/", "branches/"} {
+		if branch, err := c.exists(ctx, repo, route, name); branch || err != nil {
+			return false, err
+		}
+	}
+	return true, nil
+}
+
+func (c *Client) exists(ctx context.Context, repo ci.Repo, route, name string) (bool, error) {
+	api := c.API(repo)
+	request, err := api.NewRequest(http.MethodGet, "repos/"+repo.FullName()+"/"+route+escapeRef(name), nil)
+	if err != nil {
+		return false, err
+	}
+	if _, err = api.Do(ctx, request, nil); errors.Is(err, ci.ErrNotFound) {
+		return false, nil
+	}
+	return err == nil, err
+}
+
+// escapeRef escapes all but the slashes.
+func escapeRef(ref string) string { return strings.ReplaceAll(url.PathEscape(ref), "%2F", "/") }

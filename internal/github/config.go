@@ -1,0 +1,65 @@
+package github
+
+import (
+	"context"
+	"errors"
+	"strings"
+	"time"
+
+	"github.com/mulligan-ci/mulligan/internal/ci"
+)
+
+const (
+	configPath = ".github/mulligan.yml"
+	ownersRepo = ".github"
+	// Most owners have no such file, and a 404 costs quota where a 304 doesn't.
+	absenceMemory = time.Minute
+)
+
+type ownerKey struct {
+	installation int64
+	owner        string
+}
+
+// Config reads the default branch's file, or else the one in the owner's
+// .github repository, if the installation can see that.
+func (c *Client) Config(ctx context.Context, repo ci.Repo) (ci.ConfigFile, error) {
+	file, err := c.configIn(ctx, repo)
+	if !errors.Is(err, ci.ErrNotFound) {
+		return file, err
+	}
+	key := ownerKey{repo.Installation, strings.ToLower(repo.Owner)}
+	c.mu.Lock()
+	absent := c.noConfig[key].After(c.options.Now())
+	c.mu.Unlock()
+	if absent || strings.EqualFold(repo.Name, ownersRepo) {
+		return ci.ConfigFile{}, nil
+	}
+
+	repo.Name = ownersRepo
+	file, err = c.configIn(ctx, repo)
+	if !errors.Is(err, ci.ErrNotFound) && (!Refused(err) || errors.Is(err, errUnreadable)) {
+		return file, err
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.noConfig[key] = c.options.Now().Add(absenceMemory)
+	return ci.ConfigFile{}, nil
+}
+
+var errUnreadable error = &ci.Refusal{Reason: configPath + " is not a file of at most 1 MB."}
+
+func (c *Client) configIn(ctx context.Context, repo ci.Repo) (ci.ConfigFile, error) {
+	file, _, _, err := c.API(repo).Repositories.GetContents(ctx, repo.Owner, repo.Name, configPath, nil)
+	if err != nil {
+		return ci.ConfigFile{}, err
+	}
+	if file == nil || file.Content == nil {
+		return ci.ConfigFile{}, errUnreadable
+	}
+	text, err := file.GetContent()
+	if err != nil {
+		return ci.ConfigFile{}, errUnreadable
+	}
+	return ci.ConfigFile{Source: repo.FullName(), Text: []byte(text)}, nil
+}

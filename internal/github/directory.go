@@ -1,0 +1,61 @@
+package github
+
+import (
+	"cmp"
+	"context"
+	"strings"
+
+	gh "github.com/google/go-github/v60/github"
+
+	"github.com/mulligan-ci/mulligan/internal/ci"
+)
+
+// Installations lists the App's installations, suspended ones too.
+func (c *Client) Installations(ctx context.Context) ([]ci.Installation, error) {
+	all, err := All(func(page gh.ListOptions) ([]*gh.Installation, *gh.Response, error) {
+		return c.AppAPI().Apps.ListInstallations(ctx, &page)
+	})
+	return converted(all, func(i *gh.Installation) ci.Installation {
+		return ci.Installation{
+			ID: i.GetID(), Account: i.GetAccount().GetLogin(),
+			Created: i.GetCreatedAt().Time, Suspended: i.SuspendedAt != nil,
+		}
+	}), err
+}
+
+// Repos lists the repositories that an installation covers.
+func (c *Client) Repos(ctx context.Context, installation int64) ([]ci.Repo, error) {
+	all, err := All(func(page gh.ListOptions) ([]*gh.Repository, *gh.Response, error) {
+		list, response, err := c.session(installation).api.Apps.ListRepos(ctx, &page)
+		if err != nil || list == nil {
+			return nil, response, err
+		}
+		return list.Repositories, response, nil
+	})
+	return converted(all, func(r *gh.Repository) ci.Repo { return RepoOf(r, installation) }), err
+}
+
+// RepoOf converts a repository from the API or a webhook.
+func RepoOf(r *gh.Repository, installation int64) ci.Repo {
+	_, name, _ := strings.Cut(r.GetFullName(), "/")
+	return ci.Repo{
+		GitHubID: r.GetID(), Installation: installation,
+		Owner: OwnerOf(r), Name: cmp.Or(r.GetName(), name),
+		DefaultBranch: r.GetDefaultBranch(), URL: r.GetHTMLURL(),
+		Private: r.GetPrivate(), Archived: r.GetArchived(),
+	}
+}
+
+// OwnerOf returns the login of a repository's owner, or nothing for nil.
+func OwnerOf(r *gh.Repository) string {
+	owner, _, _ := strings.Cut(r.GetFullName(), "/")
+	return cmp.Or(r.GetOwner().GetLogin(), owner)
+}
+
+// Elsewhere reports whether head is another repository than repo.
+func Elsewhere(head *gh.Repository, repo ci.Repo) bool {
+	if head.GetID() != 0 && repo.GitHubID != 0 {
+		return head.GetID() != repo.GitHubID
+	}
+	return !strings.EqualFold(RepoOf(head, 0).FullName(), repo.FullName())
+}

@@ -1,0 +1,79 @@
+package github
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	gh "github.com/google/go-github/v60/github"
+
+	"github.com/mulligan-ci/mulligan/internal/ci"
+)
+
+// Issue reads an issue. One that was deleted, or moved to another repository,
+// is ci.ErrGone.
+func (c *Client) Issue(ctx context.Context, repo ci.Repo, number int) (ci.Issue, error) {
+	issue, _, err := c.API(repo).Issues.Get(ctx, repo.Owner, repo.Name, number)
+	switch {
+	case err != nil:
+		return ci.Issue{}, err
+	case issue.GetNumber() == 0:
+		return ci.Issue{}, fmt.Errorf("GitHub's answer for issue %d is no issue", number)
+	case issue.GetNumber() != number:
+		return ci.Issue{}, fmt.Errorf("issue %d was transferred: %w", number, ci.ErrGone)
+	}
+	return issueOf(issue), nil
+}
+
+// OurIssues lists the issues that this App opened, closed ones too, oldest first.
+func (c *Client) OurIssues(ctx context.Context, repo ci.Repo) ([]ci.Issue, error) {
+	login, err := c.login(ctx)
+	if err != nil {
+		return nil, err
+	}
+	all, err := All(func(page gh.ListOptions) ([]*gh.Issue, *gh.Response, error) {
+		return c.API(repo).Issues.ListByRepo(ctx, repo.Owner, repo.Name, &gh.IssueListByRepoOptions{Creator: login, State: "all", ListOptions: page})
+	})
+	issues := converted(slices.DeleteFunc(all, func(issue *gh.Issue) bool {
+		return issue.IsPullRequest() || !strings.EqualFold(issue.GetUser().GetLogin(), login)
+	}), issueOf)
+	slices.SortFunc(issues, func(a, b ci.Issue) int { return cmp.Compare(a.Number, b.Number) })
+	return issues, err
+}
+
+func issueOf(issue *gh.Issue) ci.Issue {
+	closed := issue.GetState() == "closed"
+	return ci.Issue{
+		Number: issue.GetNumber(), Body: issue.GetBody(), Open: !closed, IsPull: issue.IsPullRequest(),
+		Closed:    issue.GetClosedAt().Time,
+		Completed: closed && cmp.Or(issue.GetStateReason(), "completed") == "completed",
+	}
+}
+
+// CreateIssue returns the new issue's number.
+func (c *Client) CreateIssue(ctx context.Context, repo ci.Repo, title, body string) (int, error) {
+	issue, _, err := c.API(repo).Issues.Create(ctx, repo.Owner, repo.Name, &gh.IssueRequest{Title: &title, Body: &body})
+	if err == nil && issue.GetNumber() == 0 {
+		err = errors.New("GitHub's answer names no issue")
+	}
+	return issue.GetNumber(), err
+}
+
+// EditIssue replaces an issue's text, and leaves all else as it is.
+func (c *Client) EditIssue(ctx context.Context, repo ci.Repo, number int, body string) error {
+	_, _, err := c.API(repo).Issues.Edit(ctx, repo.Owner, repo.Name, number, &gh.IssueRequest{Body: &body})
+	return err
+}
+
+// SetIssueOpen reopens or closes an issue.
+func (c *Client) SetIssueOpen(ctx context.Context, repo ci.Repo, number int, open bool) error {
+	state := "closed"
+	if open {
+		state = "open"
+	}
+	_, _, err := c.API(repo).Issues.Edit(ctx, repo.Owner, repo.Name, number, &gh.IssueRequest{State: &state})
+	return err
+}

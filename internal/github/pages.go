@@ -1,0 +1,52 @@
+package github
+
+import (
+	"iter"
+
+	gh "github.com/google/go-github/v60/github"
+	"github.com/gregjones/httpcache"
+)
+
+// PageSize is the most that GitHub lists at a time.
+const PageSize = 100
+
+// Pages yields each page of a listing, and ends after an error.
+func Pages[T any](fetch func(gh.ListOptions) ([]T, *gh.Response, error)) iter.Seq2[[]T, error] {
+	return func(yield func([]T, error) bool) {
+		for page := 0; ; {
+			items, response, err := fetch(gh.ListOptions{Page: page, PerPage: PageSize})
+			if !yield(items, err) || err != nil || len(items) == 0 {
+				return
+			}
+			page = max(page, 1)
+			switch {
+			case response.NextPage > page:
+				page = response.NextPage
+			case len(items) == PageSize && response.Header.Get(httpcache.XFromCache) != "":
+				page++ // a full page stays the same when another is added after it
+			default:
+				return
+			}
+		}
+	}
+}
+
+// All returns every item of a listing.
+func All[T any](fetch func(gh.ListOptions) ([]T, *gh.Response, error)) ([]T, error) {
+	var all []T
+	for items, err := range Pages(fetch) {
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, items...)
+	}
+	return all, nil
+}
+
+func converted[From, To any](items []From, convert func(From) To) []To {
+	var all []To
+	for _, item := range items {
+		all = append(all, convert(item))
+	}
+	return all
+}

@@ -1,0 +1,108 @@
+package actions
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	gh "github.com/google/go-github/v60/github"
+
+	"github.com/mulligan-ci/mulligan/internal/ci"
+	"github.com/mulligan-ci/mulligan/internal/github"
+)
+
+func executionOf(source *gh.WorkflowJob, attempt int) *execution {
+	runner := source.GetRunnerName()
+	e := &execution{Job: ci.Job{
+		Key: keyOf(source.GetID()), Name: source.GetName(), URL: source.GetHTMLURL(),
+		Attempt: attempt, LastAttempt: attempt,
+		Result: github.ResultOf(source.GetStatus(), source.GetConclusion()),
+		Runner: runner, Hosted: strings.HasPrefix(runner, "GitHub Actions") || runner == "Hosted Agent",
+		Started: source.GetStartedAt().Time, Finished: source.GetCompletedAt().Time,
+		Dimensions: dimensionsOf(source),
+	}}
+	if e.Result == ci.Running {
+		e.Finished = time.Time{}
+	}
+	if step := failedStep(source.Steps); e.Result.Red() {
+		e.FailedStep, e.FailedStepNumber = step.GetName(), int(step.GetNumber())
+	}
+	check, _ := strconv.ParseInt(path.Base(source.GetCheckRunURL()), 10, 64)
+	e.check = cmp.Or(check, source.GetID())
+	e.setRef(source.GetID())
+	return e
+}
+
+// setRef notes the id that re-runs the job now. After a colon comes the id of
+// its check run, on the rare server where that is not the job's own.
+func (e *execution) setRef(id int64) {
+	switch e.Ref = keyOf(id); {
+	case keyOf(e.check) != e.Key:
+		e.Ref += ":" + keyOf(e.check)
+	case e.Ref == e.Key:
+		e.Ref = ""
+	}
+}
+
+func currentID(job ci.Job) (int64, error) {
+	id, _, _ := strings.Cut(job.Ref, ":")
+	return idOf(cmp.Or(id, job.Key))
+}
+
+func checkID(job ci.Job) (int64, error) {
+	_, id, _ := strings.Cut(job.Ref, ":")
+	return idOf(cmp.Or(id, job.Key))
+}
+
+// failedStep returns the first step that failed, or else was stopped, or nil.
+func failedStep(steps []*gh.TaskStep) *gh.TaskStep {
+	for _, conclusion := range []string{"failure", "timed_out", "cancelled"} {
+		if i := slices.IndexFunc(steps, func(s *gh.TaskStep) bool { return s.GetConclusion() == conclusion }); i >= 0 {
+			return steps[i]
+		}
+	}
+	return nil
+}
+
+// dimensionsOf returns the runner's labels, and the matrix values in the job's
+// name. The API doesn't name those, so they are numbered.
+func dimensionsOf(job *gh.WorkflowJob) ci.Dimensions {
+	dimensions := ci.Dimensions{}
+	for i, value := range matrixValues(job.GetName()) {
+		dimensions["matrix."+strconv.Itoa(i+1)] = value
+	}
+	if len(job.Labels) > 0 {
+		dimensions["runs-on"] = strings.Join(slices.Sorted(slices.Values(job.Labels)), ", ")
+	}
+	if len(dimensions) == 0 {
+		return nil
+	}
+	return dimensions
+}
+
+// matrixValues reads "test (ubuntu, 1.22)", and both parts of a reusable
+// workflow's "build (arm64) / test (1.22)".
+func matrixValues(name string) []string {
+	var values []string
+	depth, start := 0, 0
+	for i := range len(name) {
+		switch {
+		case name[i] == '(':
+			if depth++; depth == 1 {
+				start = i + 1
+			}
+		case depth == 1 && (name[i] == ')' || strings.HasPrefix(name[i:], ", ")):
+			if value := strings.TrimSpace(name[start:i]); value != "" {
+				values = append(values, value)
+			}
+			start = i + 1
+		}
+		if name[i] == ')' && depth > 0 {
+			depth--
+		}
+	}
+	return values
+}

@@ -1,0 +1,78 @@
+// Package actions is the provider for GitHub Actions. A run's key is its id.
+package actions
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"regexp"
+	"strconv"
+	"sync"
+
+	gh "github.com/google/go-github/v60/github"
+
+	"github.com/mulligan-ci/mulligan/internal/ci"
+	"github.com/mulligan-ci/mulligan/internal/github"
+)
+
+// Name is stored with every run of this provider.
+const Name = "actions"
+
+// Provider implements ci.Catalog.
+type Provider struct{ client *github.Client }
+
+var _ ci.Catalog = (*Provider)(nil)
+
+// New returns the provider. It shares the client's quota and write interval.
+func New(client *github.Client) *Provider { return &Provider{client} }
+
+// Name returns "actions".
+func (*Provider) Name() string { return Name }
+
+// Claims takes the check runs of Actions' own App.
+func (*Provider) Claims(_ ci.Repo, report ci.Report) bool {
+	return report.App == github.ActionsApp && report.CheckID != 0
+}
+
+var runLink = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`/actions/runs/(\d+)(?:[/?#]|$)`) })
+
+// Resolve reads the run's id from the link, or else asks for the job.
+func (p *Provider) Resolve(ctx context.Context, repo ci.Repo, report ci.Report) (string, error) {
+	if match := runLink().FindStringSubmatch(report.Link); match != nil {
+		return match[1], nil
+	}
+	job, _, err := p.client.API(repo).Actions.GetWorkflowJobByID(ctx, repo.Owner, repo.Name, report.CheckID)
+	switch {
+	case missing(err), err == nil && job.GetRunID() == 0:
+		return "", ci.ErrNoRun // a check that a workflow made for itself, such as a test report
+	case err != nil:
+		return "", err
+	case job.GetHeadSHA() != "" && report.Commit != "" && job.GetHeadSHA() != report.Commit:
+		return "", ci.ErrWrongCommit
+	}
+	return keyOf(job.GetRunID()), nil
+}
+
+func (p *Provider) fetch(ctx context.Context, repo ci.Repo, key string) (*gh.WorkflowRun, error) {
+	id, err := idOf(key)
+	if err != nil {
+		return nil, err
+	}
+	run, _, err := p.client.API(repo).Actions.GetWorkflowRunByID(ctx, repo.Owner, repo.Name, id)
+	if err == nil && run.GetID() != id {
+		err = fmt.Errorf("GitHub's answer is not run %d", id)
+	}
+	return run, err
+}
+
+func keyOf(id int64) string { return strconv.FormatInt(id, 10) }
+
+func idOf(key string) (int64, error) {
+	id, err := strconv.ParseInt(key, 10, 64)
+	if err != nil {
+		return 0, fmt.Errorf("%q is not an id: %w", key, ci.ErrNotFound)
+	}
+	return id, nil
+}
+
+func missing(err error) bool { return errors.Is(err, ci.ErrNotFound) || errors.Is(err, ci.ErrGone) }

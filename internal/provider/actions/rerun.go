@@ -1,0 +1,90 @@
+package actions
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	gh "github.com/google/go-github/v60/github"
+
+	"github.com/mulligan-ci/mulligan/internal/ci"
+	"github.com/mulligan-ci/mulligan/internal/github"
+)
+
+// GitHub's limits on re-running.
+const (
+	maxAge    = 30 * 24 * time.Hour
+	maxReruns = 50
+)
+
+func whyNoRerun(run *gh.WorkflowRun, now time.Time) string {
+	switch {
+	case run.GetConclusion() == "action_required", run.GetStatus() == "action_required":
+		return "The run is waiting for a maintainer's approval."
+	case run.GetConclusion() == "startup_failure":
+		return "The workflow could not start, so it has no job to re-run."
+	case attemptOf(run) > maxReruns:
+		return fmt.Sprintf("GitHub allows %d re-runs of one run.", maxReruns)
+	case run.CreatedAt != nil && now.Sub(run.CreatedAt.Time) > maxAge:
+		return "GitHub re-runs nothing that is over 30 days old."
+	}
+	return ""
+}
+
+// targets has none while the run is going: Actions re-runs nothing until it ends.
+func targets(run ci.Run) []ci.Target {
+	latest := run.Latest()
+	if latest.Result == ci.Running || len(run.Jobs) == 0 {
+		return nil
+	}
+	var all []ci.Target
+	for _, job := range run.Jobs {
+		if job.LastAttempt == latest.Number && job.Result.Red() {
+			all = append(all, ci.Target{Scope: ci.OneJob, Job: job.Key})
+		}
+	}
+	if len(all) > 0 {
+		all = append(all, ci.Target{Scope: ci.Failures})
+	}
+	return append(all, ci.Target{Scope: ci.WholeRun})
+}
+
+// Rerun makes one call.
+func (p *Provider) Rerun(ctx context.Context, repo ci.Repo, run ci.Run, target ci.Target) error {
+	api := p.client.API(repo).Actions
+	id, err := idOf(run.Key)
+	send := api.RerunFailedJobsByID
+	switch target.Scope {
+	case ci.WholeRun:
+		send = api.RerunWorkflowByID
+	case ci.OneJob:
+		i := slices.IndexFunc(run.Jobs, func(job ci.Job) bool { return job.Key == target.Job })
+		if i < 0 {
+			return &ci.Refusal{Reason: "The run has no such job."}
+		}
+		send = api.RerunJobByID
+		id, err = currentID(run.Jobs[i])
+	}
+	if err == nil {
+		_, err = send(ctx, repo.Owner, repo.Name, id)
+	}
+	return rerunError(err)
+}
+
+// rerunError tells GitHub's refusals apart, which only their messages can.
+func rerunError(err error) error {
+	var accepted *gh.AcceptedError
+	switch {
+	case errors.As(err, &accepted):
+		return nil
+	case github.Refused(err, "already running", "current attempt"):
+		return ci.ErrBusy
+	case github.Refused(err, "not accessible by integration"):
+		return &ci.Refusal{Reason: "The App lacks the permission to write to Actions (Resource not accessible by integration)."}
+	case missing(err):
+		return &ci.Refusal{Reason: "GitHub no longer has the run."}
+	}
+	return err
+}
