@@ -87,8 +87,11 @@ func (i *Installation) json() object {
 	if !i.suspended.IsZero() {
 		suspender = s.userJSON(Maintainer)
 	}
+	account := s.userJSON(i.account).plus(object{
+		"type": "Organization", "name": i.account, "slug": i.account, "created_at": i.created, "updated_at": i.created,
+	})
 	return object{
-		"id": i.ID, "app_id": AppID, "app_slug": AppSlug, "account": s.userJSON(i.account).plus(object{"type": "Organization"}),
+		"id": i.ID, "app_id": AppID, "app_slug": AppSlug, "account": account,
 		"target_id": s.userID(i.account), "target_type": "Organization", "single_file_name": nil, "repository_selection": "selected",
 		"access_tokens_url": fmt.Sprintf("%s/app/installations/%d/access_tokens", s.apiURL, i.ID),
 		"html_url":          fmt.Sprintf("%s/organizations/%s/settings/installations/%d", webURL, i.account, i.ID),

@@ -82,6 +82,15 @@ func (p *Pull) update(step func()) (sha string) {
 	return sha
 }
 
+// TestMerge makes the trial merge of the head into the default branch, which
+// some CI services build, and returns it.
+func (p *Pull) TestMerge() string {
+	return locked(p.repo.server, func() string {
+		p.merge = p.repo.newCommit(p.repo.refs[defaultRef], p.head)
+		return p.merge.sha
+	})
+}
+
 // Merge merges the pull request, and returns the default branch's new commit.
 func (p *Pull) Merge() (sha string) {
 	r := p.repo
@@ -172,6 +181,6 @@ func (p *Pull) json() object {
 func (p *Pull) fullJSON() object {
 	return p.json().plus(object{
 		"additions": 1, "deletions": 1, "changed_files": 1, "comments": len(p.thread()), "commits": 1, "review_comments": 0,
-		"mergeable": nil, "mergeable_state": "unknown", "merged": p.merge != nil, "merged_by": nil, "maintainer_can_modify": false,
+		"mergeable": nil, "mergeable_state": "unknown", "merged": !p.merged.IsZero(), "merged_by": nil, "maintainer_can_modify": false,
 	})
 }

@@ -181,7 +181,11 @@ func send(d Delivery, url string) (status int) {
 }
 
 func (s *Server) getHookConfig(*request) reply {
-	return ok(object{"url": s.hook.url, "content_type": "json", "insecure_ssl": "0", "secret": "********"})
+	config := object{"content_type": "json", "insecure_ssl": "0", "secret": "********"}
+	if s.hook.url != "" {
+		config["url"] = s.hook.url
+	}
+	return ok(config)
 }
 
 // listDeliveries pages by cursor, newest first.
