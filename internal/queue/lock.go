@@ -1,8 +1,10 @@
 package queue
 
 import (
+	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"path/filepath"
 
 	"github.com/gofrs/flock"
@@ -17,6 +19,8 @@ func Lock(database string) (io.Closer, error) {
 	}
 	lock := flock.New(database + ".lock")
 	switch locked, err := lock.TryLock(); {
+	case errors.Is(err, fs.ErrNotExist):
+		return nil, fmt.Errorf("the database's folder %s does not exist", filepath.Dir(database))
 	case err != nil:
 		return nil, fmt.Errorf("lock the database: %w", err)
 	case !locked:

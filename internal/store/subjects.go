@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"strings"
 	"time"
 
 	"github.com/mulligan-ci/mulligan/internal/ci"
@@ -28,11 +27,10 @@ func (t Tx) wakeFor(ctx context.Context, subject ci.Subject, at time.Time, deliv
 // lanePrefix is a lane's name up to its installation: the kind of work and,
 // for a run, its provider.
 func lanePrefix(subject ci.Subject) string {
-	if subject.Kind != ci.KindRun {
+	if subject.Kind != ci.KindRun && subject.Kind != ci.KindPoll {
 		return string(subject.Kind) + " "
 	}
-	provider, _, _ := strings.Cut(subject.Key, " ")
-	return string(subject.Kind) + " " + provider + " "
+	return string(subject.Kind) + " " + subject.Run().Provider + " "
 }
 
 // Backlog is the state of all work at one moment.
