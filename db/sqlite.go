@@ -26,10 +26,6 @@ const (
 )
 
 func openSQLite(ctx context.Context, path string) (*DB, error) {
-	path, err := filepath.Abs(path)
-	if err != nil {
-		return nil, err
-	}
 	if err := ensureFile(path); err != nil {
 		return nil, err
 	}
@@ -70,6 +66,10 @@ func ensureFile(path string) error {
 }
 
 func sqlitePool(path, options string, size int) (*sql.DB, error) {
+	path, err := filepath.Abs(path)
+	if err != nil {
+		return nil, err
+	}
 	// A URI, so that ? # and % may be part of the name. On Windows the drive
 	// letter needs a slash before it.
 	uri := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: options}

@@ -25,7 +25,7 @@ func addDatabaseFlag(command *cobra.Command) *databaseFlag {
 }
 
 func (f *databaseFlag) location() string {
-	return cmp.Or(f.given, os.Getenv("MULLIGAN_DATABASE"), dsn.Default)
+	return cmp.Or(f.given, unquoted(os.Getenv("MULLIGAN_DATABASE")), dsn.Default)
 }
 
 // open opens the database, and creates a missing SQLite file.
