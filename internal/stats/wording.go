@@ -1,6 +1,7 @@
 package stats
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"math"
@@ -36,6 +37,16 @@ func Number(n int) string {
 		digits = digits[:at] + "," + digits[at:]
 	}
 	return digits
+}
+
+// RunName returns the number that people know an attempt by: "412", or "412.2"
+// for its second attempt.
+func RunName(run *ci.PastRun) string {
+	name := cmp.Or(run.Label, run.Key)
+	if run.Attempt > 1 {
+		name += "." + strconv.Itoa(run.Attempt)
+	}
+	return name
 }
 
 // Settings returns "profiling=0 and version=1.4.7", with quote applied to each

@@ -1,0 +1,170 @@
+package stats
+
+import (
+	"maps"
+	"slices"
+)
+
+const (
+	// leastExcess is how many times its peers' rate a runner must fail at: with
+	// enough executions, any difference at all passes a test.
+	leastExcess = 1.5
+	mostRounds  = 3
+	// undatedPeriod is how many runs stand for a day in a table with no dates.
+	undatedPeriod = 50
+)
+
+// accused is a runner under test. Re-runs are left out, and since one bad
+// commit fails many jobs at once, it is seen in two ways that each count a run
+// at most once against it.
+type accused struct {
+	*machine
+	firsts []*execution
+	all    map[int]Share // its first executions, by job
+	capped map[int]Share // the same, with one failure at most for each run
+	drawn  map[int]Share // one execution for each run, drawn by lot
+}
+
+// blame marks the runners that fail more than their peers on the same jobs.
+func blame(machines []*machine, jobs int) {
+	var pool []*accused
+	comparisons := 0
+	for _, m := range machines {
+		pool = append(pool, accuse(m))
+		if !m.hosted && len(m.executions) > 1 {
+			comparisons += 2
+		}
+	}
+	// One bad runner among its peers can hide another, so look again without it.
+	for range mostRounds {
+		all, drawn := make([]Share, jobs), make([]Share, jobs)
+		for _, a := range pool {
+			addUp(all, a.all)
+			addUp(drawn, a.drawn)
+		}
+		for _, a := range pool {
+			if a.hosted || len(a.firsts) < 2 {
+				continue
+			}
+			p := float64(comparisons) * min(excessP(a.capped, a.all, all), excessP(a.drawn, a.drawn, drawn))
+			if p <= falseFindings && !a.excused(pool) {
+				a.Status, a.P = Blamed, p
+			}
+		}
+		before := len(pool)
+		if pool = slices.DeleteFunc(pool, func(a *accused) bool { return a.Status == Blamed }); len(pool) == before {
+			return
+		}
+	}
+}
+
+func accuse(m *machine) *accused {
+	a := &accused{machine: m, all: map[int]Share{}, capped: map[int]Share{}, drawn: map[int]Share{}}
+	count := func(byJob map[int]Share, e *execution, failed bool) {
+		share := byJob[e.job.place]
+		share.add(failed)
+		byJob[e.job.place] = share
+	}
+	failedIn, drawn := map[int]bool{}, map[int]*execution{}
+	for _, e := range m.executions {
+		if e.rerun {
+			continue
+		}
+		chain := e.attempt.chain
+		a.firsts = append(a.firsts, e)
+		count(a.all, e, e.failed())
+		count(a.capped, e, e.failed() && !failedIn[chain])
+		if e.failed() {
+			failedIn[chain] = true
+		}
+		if other := drawn[chain]; other == nil || e.lot() < other.lot() {
+			drawn[chain] = e
+		}
+	}
+	for _, e := range drawn {
+		count(a.drawn, e, e.failed())
+	}
+	return a
+}
+
+func addUp(totals []Share, byJob map[int]Share) {
+	for job, share := range byJob {
+		totals[job] = totals[job].plus(share)
+	}
+}
+
+// excessP tests a runner's counts against its peers', job by job. The peers'
+// are the totals less the runner's part in them.
+func excessP(own, part map[int]Share, totals []Share) float64 {
+	var tables []contrast
+	for _, job := range slices.Sorted(maps.Keys(own)) {
+		tables = append(tables, contrast{own[job], totals[job].minus(part[job])})
+	}
+	if failures, expected := againstPeers(tables); failures < 2 || failures < leastExcess*expected {
+		return 1
+	}
+	return stratifiedP(tables)
+}
+
+// againstPeers returns a runner's failures where it has peers, and how many it
+// would have had at their rates.
+func againstPeers(tables []contrast) (failures, expected float64) {
+	for _, table := range tables {
+		if table.others.Of > 0 {
+			failures += float64(table.group.Count)
+			expected += float64(table.group.Of) * table.others.Rate()
+		}
+	}
+	return failures, expected
+}
+
+// excused reports whether a runner does as well as the peers that ran on the
+// same days, or under the same value of some dimension.
+func (a *accused) excused(pool []*accused) bool {
+	names := map[string]bool{}
+	for _, e := range a.firsts {
+		for name := range e.settings {
+			names[name] = true
+		}
+	}
+	for name := range names {
+		if ordinaryGiven(a, pool, func(e *execution) string { value, _ := e.setting(name); return value }) {
+			return true
+		}
+	}
+	return ordinaryGiven(a, pool, func(e *execution) int64 {
+		if e.attempt.Started.IsZero() {
+			return int64(e.attempt.place / undatedPeriod)
+		}
+		return e.attempt.Started.Truncate(day).Unix()
+	})
+}
+
+func ordinaryGiven[C comparable](a *accused, pool []*accused, circumstance func(*execution) C) bool {
+	type stratum struct {
+		job          *job
+		circumstance C
+	}
+	places := map[stratum]int{}
+	var tables []contrast
+	failed := 0.0
+	for _, e := range a.firsts {
+		s := stratum{e.job, circumstance(e)}
+		if _, ok := places[s]; !ok {
+			places[s], tables = len(tables), append(tables, contrast{})
+		}
+		tables[places[s]].group.add(e.failed())
+		if e.failed() {
+			failed++
+		}
+	}
+	for _, peer := range pool {
+		for _, e := range peer.firsts {
+			if place, ok := places[stratum{e.job, circumstance(e)}]; ok && peer != a {
+				tables[place].others.add(e.failed())
+			}
+		}
+	}
+	failures, expected := againstPeers(tables)
+	return failures >= failed/2 && failures < leastExcess*expected
+}

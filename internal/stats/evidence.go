@@ -1,0 +1,182 @@
+package stats
+
+import (
+	"cmp"
+	"hash/fnv"
+	"time"
+
+	"github.com/mulligan-ci/mulligan/internal/ci"
+)
+
+// providerDimension is the dimension that every execution has from its run.
+const providerDimension = "provider"
+
+// longestJob is the most that any CI service allows, on self-hosted runners.
+const longestJob = 5 * day
+
+// evidence is a history with its runs linked to their re-runs, and its
+// executions sorted into jobs.
+type evidence struct {
+	attempts   []attempt
+	executions []execution
+	chains     [][]*attempt // each run with its re-runs, in order
+	jobs       []*job
+	families   []*family
+}
+
+type attempt struct {
+	*ci.PastRun
+	place      int
+	repeats    *attempt // nil for the first of a chain
+	chain      int
+	executions []execution
+}
+
+type execution struct {
+	*ci.PastJob
+	attempt *attempt
+	job     *job
+	rerun   bool       // its job had run before in its chain
+	next    *execution // its job's next execution in its chain, if it failed
+	// recovered means that it failed, and that a table has a green re-run of
+	// its run without naming the jobs.
+	recovered bool
+}
+
+func gather(runs []ci.PastRun) *evidence {
+	total := 0
+	for i := range runs {
+		total += len(runs[i].Jobs)
+	}
+	ev := &evidence{attempts: make([]attempt, len(runs)), executions: make([]execution, 0, total)}
+	for i := range runs {
+		a, start := &ev.attempts[i], len(ev.executions)
+		a.PastRun, a.place = &runs[i], i
+		for j := range a.Jobs {
+			if !a.Jobs[j].Ignored {
+				ev.executions = append(ev.executions, execution{PastJob: &a.Jobs[j], attempt: a})
+			}
+		}
+		a.executions = ev.executions[start:]
+	}
+	ev.linkChains()
+	ev.sortIntoJobs()
+	return ev
+}
+
+func (e *execution) passed() bool { return e.Result == ci.Success }
+
+func (e *execution) failed() bool { return ownFailure(e.PastJob) }
+
+// decided reports whether it says anything of its job, runner and settings.
+func (e *execution) decided() bool { return e.passed() || e.failed() }
+
+// ownFailure leaves out jobs that were merely cancelled, or followed another.
+func ownFailure(j *ci.PastJob) bool {
+	if j.Verdict == ci.FollowOn {
+		return false
+	}
+	return j.Result == ci.Failed || j.Result == ci.TimedOut || (j.Result == ci.Aborted && len(j.Failures) > 0)
+}
+
+// duration returns 0 for one that is unknown or implausible.
+func (e *execution) duration() time.Duration {
+	if !e.Timed || e.implausible() || e.Result == ci.Running {
+		return 0
+	}
+	return time.Duration(e.Millis) * time.Millisecond
+}
+
+func (e *execution) implausible() bool {
+	return e.Timed && (e.Millis < 0 || e.Millis > longestJob.Milliseconds())
+}
+
+func (ev *evidence) implausible() int {
+	count := 0
+	for i := range ev.executions {
+		if ev.executions[i].implausible() {
+			count++
+		}
+	}
+	return count
+}
+
+// setting returns a dimension's value. Where the log was read and doesn't name
+// it, it is known to be unset; elsewhere a missing value says nothing.
+func (e *execution) setting(name string) (value string, known bool) {
+	value = e.Dimensions[name]
+	if value == "" && name == providerDimension {
+		value = e.attempt.Provider
+	}
+	return value, value != "" || e.Sampled
+}
+
+// settings yields the dimensions that have a value.
+func (e *execution) settings(yield func(name, value string) bool) {
+	for name, value := range e.Dimensions {
+		if value != "" && !yield(name, value) {
+			return
+		}
+	}
+	if e.attempt.Provider != "" && e.Dimensions[providerDimension] == "" {
+		yield(providerDimension, e.attempt.Provider)
+	}
+}
+
+// outcome says how the re-run of a failure went, if there was one.
+func (e *execution) outcome(f *ci.PastFailure) ci.Outcome {
+	switch {
+	case f.Outcome != "" || e.attempt.Observed():
+		return f.Outcome
+	case e.recovered || (e.next != nil && e.next.passed()):
+		return ci.Passed
+	case e.next != nil && e.next.failed():
+		return ci.FailedOther
+	}
+	return ""
+}
+
+func (e *execution) sighting() Sighting {
+	s := Sighting{Run: RunName(e.attempt.PastRun), URL: cmp.Or(e.URL, e.attempt.URL), At: cmp.Or(e.Started, e.attempt.Started)}
+	if len(e.Failures) > 0 {
+		s.At = cmp.Or(e.Failures[0].Seen, s.At)
+	}
+	return s
+}
+
+// lot is a number drawn for an execution that has nothing to do with how it
+// went, and is the same in every report.
+func (e *execution) lot() uint64 {
+	hash := fnv.New64a()
+	_, _ = hash.Write([]byte(e.Key))
+	_, _ = hash.Write([]byte(e.attempt.Key))
+	sum := hash.Sum64()
+	return (sum ^ sum>>31) * 0x9e3779b97f4a7c15
+}
+
+func (s *Share) add(counts bool) {
+	s.Of++
+	if counts {
+		s.Count++
+	}
+}
+
+func (s *Share) addRerun(outcome ci.Outcome) {
+	if outcome != "" {
+		s.add(outcome == ci.Passed)
+	}
+}
+
+func (s Share) plus(other Share) Share { return Share{s.Count + other.Count, s.Of + other.Of} }
+
+func (s Share) minus(other Share) Share { return Share{s.Count - other.Count, s.Of - other.Of} }
+
+// entry returns a map's value for a key, adding a zero one if need be.
+func entry[K comparable, V any](m map[K]*V, key K) *V {
+	value := m[key]
+	if value == nil {
+		value = new(V)
+		m[key] = value
+	}
+	return value
+}

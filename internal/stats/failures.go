@@ -1,0 +1,130 @@
+package stats
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"fmt"
+	"iter"
+	"slices"
+	"strings"
+
+	"github.com/mulligan-ci/mulligan/internal/ci"
+)
+
+// occurrences is a distinct failure with the executions that it struck.
+type occurrences struct {
+	Failure
+	hits   []*execution // oldest first
+	chains int
+}
+
+// distinct yields an execution's failures, but only the first of those that
+// have the same key.
+func (e *execution) distinct(key func(*ci.PastFailure) string) iter.Seq[*ci.PastFailure] {
+	return func(yield func(*ci.PastFailure) bool) {
+		if !e.failed() {
+			return
+		}
+		var seen []string
+		for i := range e.Failures {
+			f := &e.Failures[i]
+			if slices.Contains(seen, key(f)) {
+				continue
+			}
+			if seen = append(seen, key(f)); !yield(f) {
+				return
+			}
+		}
+	}
+}
+
+// distinctFailures groups failures by fingerprint, the most frequent first.
+func (ev *evidence) distinctFailures() []*occurrences {
+	byFingerprint := map[string]*occurrences{}
+	var all []*occurrences
+	add := func(e *execution, f *ci.PastFailure) {
+		fingerprint := f.Fingerprint
+		if fingerprint == "" { // with no error to go by, it is known by its job
+			fingerprint = fmt.Sprintf("job:%.8x", sha256.Sum256([]byte(wordless(e))))
+		}
+		o := entry(byFingerprint, fingerprint)
+		if o.Count == 0 {
+			o.Fingerprint, all = fingerprint, append(all, o)
+		}
+		o.add(e, f)
+	}
+	for i := range ev.executions {
+		e := &ev.executions[i]
+		if e.failed() && len(e.Failures) == 0 {
+			add(e, &ci.PastFailure{Verdict: cmp.Or(e.Verdict, ci.Unknown)})
+		}
+		for f := range e.distinct(func(f *ci.PastFailure) string { return f.Fingerprint }) {
+			add(e, f)
+		}
+	}
+	for _, o := range all {
+		o.summarize()
+	}
+	slices.SortStableFunc(all, func(a, b *occurrences) int { return cmp.Compare(b.Count, a.Count) })
+	return all
+}
+
+func (o *occurrences) add(e *execution, f *ci.PastFailure) {
+	o.Count++
+	o.hits = append(o.hits, e)
+	o.Reruns.addRerun(e.outcome(f))
+	if f.Test != "" || f.Text != "" {
+		o.Test, o.Text = f.Test, f.Text
+	}
+	// These two tell of one run's history, not of the failure.
+	if o.Verdict == "" || (f.Verdict != ci.Persistent && f.Verdict != ci.Base) {
+		o.Verdict = f.Verdict
+	}
+	o.Signature = cmp.Or(f.Signature, o.Signature)
+}
+
+func (o *occurrences) summarize() {
+	last := o.hits[len(o.hits)-1]
+	o.Job, o.Last = last.Name, last.sighting()
+	o.Name = cmp.Or(failureName(o.Test, o.Text), o.Signature, wordless(last))
+	o.chains = countDistinct(o.hits, func(e *execution) int { return e.attempt.chain })
+	o.Changes = countDistinct(o.hits, func(e *execution) int {
+		if e.attempt.Pull != 0 {
+			return -e.attempt.Pull
+		}
+		return e.attempt.chain
+	})
+	named := slices.DeleteFunc(slices.Clone(o.hits), func(e *execution) bool { return e.Runner == "" || e.Hosted })
+	o.Runners = countDistinct(named, func(e *execution) string { return e.Runner })
+}
+
+func failureName(test, text string) string {
+	test, text = strings.TrimSpace(test), strings.TrimSpace(text)
+	if test == "" || text == "" {
+		return test + text
+	}
+	return test + ": " + text
+}
+
+// wordless names a failure of which no text can be shown.
+func wordless(e *execution) string {
+	job := cmp.Or(e.job.family.name, "a job")
+	switch {
+	case e.Result == ci.TimedOut:
+		return job + " timed out"
+	case e.attempt.Secret && len(e.Failures) > 0 && e.Failures[0].Fingerprint != "":
+		return job + " failed (its log is private)"
+	}
+	return job + " failed with no error on record"
+}
+
+func countDistinct[K comparable](executions []*execution, key func(*execution) K) int {
+	if len(executions) < 2 {
+		return len(executions)
+	}
+	seen := map[K]bool{}
+	for _, e := range executions {
+		seen[key(e)] = true
+	}
+	return len(seen)
+}

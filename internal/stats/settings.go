@@ -1,0 +1,162 @@
+package stats
+
+import (
+	"cmp"
+	"maps"
+	"math"
+	"slices"
+
+	"github.com/mulligan-ci/mulligan/internal/ci"
+)
+
+const (
+	leastRecurrences = 3   // separate runs; fewer could never pass the test
+	mostExplained    = 100 // the commonest failures alone are investigated
+	mostCandidates   = 6   // settings that are tried for one failure
+	leastCoverage    = 0.8 // of a failure's occurrences, that its settings must cover
+	leastRateRatio   = 5   // between its rates with those settings and without
+)
+
+// explain finds the settings behind each recurring failure.
+func (ev *evidence) explain(failures []*occurrences) {
+	var recurring []*occurrences
+	for _, o := range failures {
+		if o.chains >= leastRecurrences && len(recurring) < mostExplained {
+			recurring = append(recurring, o)
+		}
+	}
+	for _, o := range recurring {
+		if best := newInquiry(o).best(falseFindings / float64(len(recurring))); best != nil {
+			o.When, o.With, o.Without, o.Estimate = best.when(), best.with, best.without, best.estimate
+		}
+	}
+}
+
+type setting struct{ name, value string }
+
+// inquiry compares a failure's executions with the others of the jobs that it
+// struck, and of those jobs' families.
+type inquiry struct {
+	hits       map[*execution]bool
+	jobs       []*job
+	candidates []setting // each covers most occurrences
+	dimensions int       // how many might have been a candidate
+}
+
+func newInquiry(o *occurrences) *inquiry {
+	q := &inquiry{hits: make(map[*execution]bool, len(o.hits))}
+	families, counts, names := map[*family]bool{}, map[setting]int{}, map[string]bool{}
+	for _, e := range o.hits {
+		q.hits[e] = true
+		if !families[e.job.family] {
+			families[e.job.family], q.jobs = true, append(q.jobs, e.job.family.jobs...)
+		}
+		for name, value := range e.settings {
+			counts[setting{name, value}]++
+			names[name] = true
+		}
+	}
+	q.dimensions = len(names)
+	for _, s := range slices.SortedFunc(maps.Keys(counts), func(a, b setting) int {
+		return cmp.Or(cmp.Compare(counts[b], counts[a]), cmp.Compare(a.name, b.name), cmp.Compare(a.value, b.value))
+	}) {
+		if counts[s] < leastRecurrences || len(q.candidates) == mostCandidates {
+			break
+		}
+		if float64(counts[s]) < leastCoverage*float64(known(o.hits, s.name)) {
+			continue
+		}
+		if q.varies(s) {
+			q.candidates = append(q.candidates, s)
+		} else {
+			q.dimensions--
+		}
+	}
+	return q
+}
+
+func known(executions []*execution, name string) int {
+	count := 0
+	for _, e := range executions {
+		if _, ok := e.setting(name); ok {
+			count++
+		}
+	}
+	return count
+}
+
+func (q *inquiry) varies(s setting) bool {
+	for _, j := range q.jobs {
+		for _, e := range j.executions {
+			if value, ok := e.setting(s.name); ok && value != s.value {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// best returns the fewest settings that explain the failure, or nil. Half of
+// the allowance for chance goes to single settings, half to pairs.
+func (q *inquiry) best(allowance float64) *comparison {
+	var best *comparison
+	consider := func(c *comparison, choices int) {
+		// A dimension's values split its allowance by how often each was run.
+		if c.explains() && c.logP <= math.Log(allowance/2*c.exposure/float64(choices)) && c.betterThan(best) {
+			best = c
+		}
+	}
+	for i, a := range q.candidates {
+		consider(q.compare([]setting{a}, nil), q.dimensions)
+		for _, b := range q.candidates[:i] {
+			if q.narrows(a, b) && q.narrows(b, a) {
+				consider(q.compare([]setting{a, b}, nil), q.dimensions*(q.dimensions-1)/2)
+			}
+		}
+	}
+	return best
+}
+
+// narrows reports whether a setting still matters among executions with another.
+func (q *inquiry) narrows(s, within setting) bool {
+	c := q.compare([]setting{s}, []setting{within})
+	return c.explains() && c.logP <= math.Log(0.05*c.exposure/float64(q.dimensions-1))
+}
+
+// comparison is how a failure divides between some settings and all others.
+type comparison struct {
+	settings      []setting
+	with, without Share
+	estimate      bool
+	exposure      float64 // the share of executions that had the settings
+	logP          float64
+}
+
+func (c *comparison) explains() bool {
+	return c.without.Of > 0 && c.with.Count >= leastRecurrences &&
+		float64(c.with.Count) >= leastCoverage*float64(c.with.Count+c.without.Count) &&
+		c.with.Rate() >= leastRateRatio*c.without.Rate()
+}
+
+// betterThan prefers a pair to its own halves, which it is known to narrow.
+func (c *comparison) betterThan(other *comparison) bool {
+	switch {
+	case other == nil:
+		return true
+	case len(c.settings) > len(other.settings) && slices.Contains(c.settings, other.settings[0]):
+		return true
+	case len(c.settings) < len(other.settings) && slices.Contains(other.settings, c.settings[0]):
+		return false
+	case len(c.settings) != len(other.settings) && math.Abs(c.logP-other.logP) < 1:
+		return len(c.settings) < len(other.settings)
+	}
+	return c.logP < other.logP
+}
+
+func (c *comparison) when() ci.Dimensions {
+	when := ci.Dimensions{}
+	for _, s := range c.settings {
+		when[s.name] = s.value
+	}
+	return when
+}

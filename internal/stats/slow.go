@@ -1,0 +1,146 @@
+package stats
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/mulligan-ci/mulligan/internal/ci"
+)
+
+const (
+	leastFactor = 2.5
+	leastGap    = 30 * time.Second
+	// A gap is gross, and needs no test, if the medians are grossFactor apart
+	// and the quickest slow execution took grossMargin times the slowest other.
+	grossFactor = 10
+	grossMargin = 4
+	mostSlow    = 3 // findings under settings, for one family
+)
+
+// timing is an execution whose duration says how long its job takes.
+type timing struct {
+	*execution
+	took time.Duration
+	lot  uint64 // breaks ties, which the order of rows must not
+}
+
+func slowestFirst(a, b timing) int {
+	return cmp.Or(cmp.Compare(b.took, a.took), cmp.Compare(a.lot, b.lot))
+}
+
+// slowJobs finds jobs that are slow under some settings, or since some commit.
+// Each of the two searches gets half of the allowance for chance.
+func (ev *evidence) slowJobs() []Slow {
+	var all []Slow
+	for _, f := range ev.families {
+		timings := f.timings()
+		for range mostSlow {
+			found := slowSettings(timings, falseFindings/2/float64(len(ev.families)))
+			if found == nil {
+				break
+			}
+			all = append(all, found.finding())
+			timings = slices.DeleteFunc(timings, func(t timing) bool { return t.side(found.settings) == inside })
+		}
+		byJob := map[*job][]timing{}
+		for _, t := range timings {
+			byJob[t.job] = append(byJob[t.job], t)
+		}
+		for _, j := range f.jobs {
+			if slow, ok := slowSince(byJob[j], falseFindings/2/float64(len(ev.jobs))); ok {
+				all = append(all, slow)
+			}
+		}
+	}
+	slices.SortStableFunc(all, func(a, b Slow) int { return cmp.Compare(b.Factor, a.Factor) })
+	return all
+}
+
+// timings returns a family's durations, the longest first. A failure that came
+// sooner than a pass usually does was cut short, and says nothing.
+func (f *family) timings() []timing {
+	var passes, failures []timing
+	for _, j := range f.jobs {
+		for _, e := range j.executions {
+			switch took := e.duration(); {
+			case took == 0:
+			case e.passed():
+				passes = append(passes, timing{e, took, e.lot()})
+			case e.failed():
+				failures = append(failures, timing{e, took, e.lot()})
+			}
+		}
+	}
+	if len(passes) == 0 {
+		return nil
+	}
+	slices.SortFunc(passes, slowestFirst)
+	usual := median(passes)
+	failures = slices.DeleteFunc(failures, func(t timing) bool { return t.took < usual })
+	all := append(passes, failures...)
+	slices.SortFunc(all, slowestFirst)
+	return all
+}
+
+func median(sorted []timing) time.Duration {
+	return (sorted[(len(sorted)-1)/2].took + sorted[len(sorted)/2].took) / 2
+}
+
+// split is some executions set against the others, each the longest first.
+type split struct {
+	slow, usual []timing
+	settings    []setting
+}
+
+func (s *split) factor() float64 { return float64(median(s.slow)) / float64(median(s.usual)) }
+
+// holds reports whether the gap is wide, and either gross or beyond chance.
+func (s *split) holds(allowance float64) bool {
+	if len(s.slow) < 2 || len(s.usual) < 2 || s.factor() < leastFactor || median(s.slow)-median(s.usual) < leastGap {
+		return false
+	}
+	gross := s.factor() >= grossFactor && s.slow[len(s.slow)-1].took >= grossMargin*s.usual[0].took
+	return gross || s.logP() <= math.Log(allowance)
+}
+
+// logP asks how many of the slow side are among as many longest executions.
+// That assumes nothing of how durations are spread. A run counts once.
+func (s *split) logP() float64 {
+	slow, usual := oneForEachRun(s.slow), oneForEachRun(s.usual)
+	fromSlow, fromUsual := 0, 0
+	for fromSlow+fromUsual < len(slow) {
+		if fromUsual == len(usual) || slowestFirst(slow[fromSlow], usual[fromUsual]) < 0 {
+			fromSlow++
+		} else {
+			fromUsual++
+		}
+	}
+	return contrast{Share{fromSlow, len(slow)}, Share{fromUsual, len(usual)}}.logP()
+}
+
+func oneForEachRun(timings []timing) []timing {
+	drawn := make(map[int]timing, len(timings))
+	for _, t := range timings {
+		if other, ok := drawn[t.attempt.chain]; !ok || t.lot < other.lot {
+			drawn[t.attempt.chain] = t
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(timings), func(t timing) bool { return drawn[t.attempt.chain] != t })
+}
+
+func (s *split) finding() Slow {
+	last := slices.MaxFunc(s.slow, func(a, b timing) int { return cmp.Compare(a.attempt.place, b.attempt.place) })
+	found := Slow{
+		Job: last.Name, Factor: s.factor(), When: ci.Dimensions{}, Last: last.sighting(),
+		Median: median(s.slow), Usual: median(s.usual), Count: len(s.slow), UsualCount: len(s.usual),
+	}
+	if slices.ContainsFunc(s.slow, func(t timing) bool { return t.Name != last.Name }) {
+		found.Job = last.job.family.name
+	}
+	for _, one := range s.settings {
+		found.When[one.name] = one.value
+	}
+	return found
+}
