@@ -96,6 +96,9 @@ type Code interface {
 	Commit(ctx context.Context, repo Repo, ref string) (string, error)
 	// Contains reports whether ancestor is commit, or in its history.
 	Contains(ctx context.Context, repo Repo, commit, ancestor string) (bool, error)
+	// IsMergeOf reports whether merge is a merge of commit with one other, such
+	// as the one that GitHub makes to test a pull request.
+	IsMergeOf(ctx context.Context, repo Repo, merge, commit string) (bool, error)
 	// IsTag reports whether a push to name, which a run gives as its branch, was
 	// that of a tag. It costs two calls or three.
 	IsTag(ctx context.Context, repo Repo, name string) (bool, error)

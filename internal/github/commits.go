@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 
 	gh "github.com/google/go-github/v60/github"
@@ -15,17 +16,43 @@ import (
 
 // Commit resolves a branch or an abbreviated commit.
 func (c *Client) Commit(ctx context.Context, repo ci.Repo, ref string) (string, error) {
+	commit, err := c.commit(ctx, repo, ref)
+	return commit.GetSHA(), err
+}
+
+func (c *Client) commit(ctx context.Context, repo ci.Repo, ref string) (*gh.RepositoryCommit, error) {
 	if ref == "" || strings.Contains(ref, "..") { // no ref has two dots, and a path would climb by them
-		return "", ci.ErrNotFound
+		return nil, ci.ErrNotFound
 	}
 	commit, _, err := c.API(repo).Repositories.GetCommit(ctx, repo.Owner, repo.Name, escapeRef(ref), &gh.ListOptions{PerPage: 1})
 	switch {
 	case Refused(err, "no commit found"):
-		return "", ci.ErrNotFound
+		return nil, ci.ErrNotFound
 	case err == nil && commit.GetSHA() == "":
-		return "", fmt.Errorf("GitHub's answer for %q names no commit", ref)
+		return nil, fmt.Errorf("GitHub's answer for %q names no commit", ref)
 	}
-	return commit.GetSHA(), err
+	return commit, err
+}
+
+// IsMergeOf reports whether merge is a merge of commit with one other.
+func (c *Client) IsMergeOf(ctx context.Context, repo ci.Repo, merge, commit string) (bool, error) {
+	open, err := c.listPulls(ctx, repo, gh.PullRequestListOptions{State: "open"})
+	if err != nil {
+		return false, err
+	}
+	if slices.ContainsFunc(open, func(p *gh.PullRequest) bool {
+		return p.GetHead().GetSHA() == commit && p.GetMergeCommitSHA() == merge
+	}) {
+		return true, nil
+	}
+	merged, err := c.commit(ctx, repo, merge)
+	if errors.Is(err, ci.ErrNotFound) {
+		return false, nil
+	}
+	if err != nil {
+		return false, err
+	}
+	return len(merged.Parents) == 2 && (merged.Parents[0].GetSHA() == commit || merged.Parents[1].GetSHA() == commit), nil
 }
 
 // Contains reports whether ancestor is commit, or in its history.

@@ -8,8 +8,6 @@ import (
 	"strings"
 	"sync"
 	"time"
-
-	"github.com/mulligan-ci/mulligan/internal/ci"
 )
 
 // priority orders the writes that wait: the lowest goes first.
@@ -25,10 +23,6 @@ const (
 	// patience is how long a write may go unanswered before we take it to have
 	// arrived, and start the interval.
 	patience = time.Second
-	// A write that would wait this long, behind this many, is turned away, so
-	// that one busy installation can't hold all the workers.
-	longWait  = 3 * time.Second
-	longQueue = 6
 	// replicaLag, for each step of priority, orders the writes of replicas.
 	replicaLag = 25 * time.Millisecond
 )
@@ -49,7 +43,6 @@ type gate struct {
 	installation int64
 	interval     time.Duration
 	ledger       Ledger
-	now          func() time.Time // only for telling a caller when to come back
 
 	mu      sync.Mutex
 	shut    bool
@@ -88,10 +81,7 @@ func (g *gate) enter(ctx context.Context, p priority, allowed func(context.Conte
 
 // await returns when the gate is this caller's, within this process.
 func (g *gate) await(ctx context.Context, p priority) error {
-	me, err := g.join(p)
-	if err != nil {
-		return err
-	}
+	me := g.join(p)
 	select {
 	case <-me.turn:
 		return nil
@@ -109,25 +99,21 @@ func (g *gate) await(ctx context.Context, p priority) error {
 	return ctx.Err()
 }
 
-func (g *gate) join(p priority) (*waiter, error) {
+func (g *gate) join(p priority) *waiter {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	me := &waiter{p, make(chan struct{})}
 	if !g.shut {
 		g.shut = true
 		close(me.turn)
-		return me, nil
+		return me
 	}
 	ahead := 0
 	for ahead < len(g.waiting) && g.waiting[ahead].priority <= p {
 		ahead++
 	}
-	if wait := time.Duration(ahead) * g.interval; ahead >= longQueue && wait >= longWait {
-		// Back before the queue has drained, or a lesser write would slip in.
-		return nil, &ci.Throttled{Until: g.now().Add(wait / 2)}
-	}
 	g.waiting = slices.Insert(g.waiting, ahead, me)
-	return me, nil
+	return me
 }
 
 // open gives the gate to the first who waits.

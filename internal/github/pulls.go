@@ -37,12 +37,16 @@ func (c *Client) PullsFrom(ctx context.Context, repo ci.Repo, headOwner, branch,
 			return p.Branch != branch || p.HeadOwner != "" && !strings.EqualFold(p.HeadOwner, headOwner)
 		}
 	}
-	all, err := All(func(page gh.ListOptions) ([]*gh.PullRequest, *gh.Response, error) {
+	all, err := c.listPulls(ctx, repo, options)
+	pulls := converted(all, func(p *gh.PullRequest) ci.Pull { return PullOf(p, repo) })
+	return slices.DeleteFunc(pulls, other), err
+}
+
+func (c *Client) listPulls(ctx context.Context, repo ci.Repo, options gh.PullRequestListOptions) ([]*gh.PullRequest, error) {
+	return All(func(page gh.ListOptions) ([]*gh.PullRequest, *gh.Response, error) {
 		options.ListOptions = page
 		return c.API(repo).PullRequests.List(ctx, repo.Owner, repo.Name, &options)
 	})
-	pulls := converted(all, func(p *gh.PullRequest) ci.Pull { return PullOf(p, repo) })
-	return slices.DeleteFunc(pulls, other), err
 }
 
 // PullOf converts a pull request from the API or a webhook.

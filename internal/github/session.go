@@ -44,7 +44,7 @@ func newSession(c *Client, id int64) *session {
 	s := &session{
 		client: c, id: id,
 		limits: &limits{installation: id, ledger: c.options.Ledger, now: c.options.Now, quota: c.options.Quota},
-		gate:   &gate{installation: id, ledger: c.options.Ledger, now: c.options.Now, interval: c.options.WriteInterval},
+		gate:   &gate{installation: id, ledger: c.options.Ledger, interval: c.options.WriteInterval},
 	}
 	s.api = gh.NewClient(&http.Client{
 		Transport: newCache(s),
