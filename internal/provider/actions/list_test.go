@@ -11,8 +11,8 @@ import (
 func TestListingGetsPastTheCapAndResumesAfterAnError(t *testing.T) {
 	f := newFixture(t)
 	f.fake.Run("CI", job("too old"))
-	f.clock.Advance(10 * time.Minute)
-	listing := Listing{Since: f.clock.Now().Add(-5 * time.Minute)}
+	f.clock.Advance(3 * time.Hour)
+	listing := Listing{Since: f.clock.Now().Add(-time.Hour)}
 	var newest *fakegithub.Run
 	for i := range listingCap + 150 {
 		newest = f.fake.Start(fakegithub.Workflow{Name: "CI", Conclusion: "startup_failure"})

@@ -151,7 +151,7 @@ func TestResolve(t *testing.T) {
 
 func TestRunnersAndDimensions(t *testing.T) {
 	f := newFixture(t)
-	run := f.read(f.fake.Run("CI", job("lint"), job("gpu (rocm, 6.2)").On("rack-54", "self-hosted", "gpu")))
+	run := f.read(f.fake.Run("CI", job("lint"), job("gpu (rocm, 6.2)").On("rack-54", "gpu")))
 	gpu := run.Jobs[1]
 	equal(t, []any{run.Jobs[0].Hosted, gpu.Hosted, gpu.Runner}, []any{true, false, "rack-54"})
 	equal(t, gpu.Dimensions, ci.Dimensions{"matrix.1": "rocm", "matrix.2": "6.2", "runs-on": "gpu, self-hosted"})
