@@ -13,6 +13,7 @@ type Report struct {
 	App      string // the slug of a check's App; empty for a status
 	CheckID  int64  // zero for a status
 	Commit   string
+	Merge    string // a merge of Commit, once the forge has vouched for it
 	Branch   string // if GitHub names one
 	Link     string
 	Result   Result

@@ -1,0 +1,164 @@
+package gitlab
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strconv"
+
+	"github.com/mulligan-ci/mulligan/internal/ci"
+	"github.com/mulligan-ci/mulligan/internal/provider/remote"
+)
+
+func (s *service) Read(ctx context.Context, at remote.Address) (remote.Reading, error) {
+	here := s.locate(at.Link)
+	p, err := s.pipeline(ctx, here)
+	if err != nil {
+		return remote.Reading{}, err
+	}
+	t := tree{service: s, top: p, jobs: map[string][]placedJob{}}
+	if err := t.walk(ctx, branch{place: here, pipeline: p}); err != nil {
+		return remote.Reading{}, err
+	}
+	build := remote.Build{
+		Label: strconv.FormatInt(here.id, 10), URL: at.Link.String(), Canceller: "somebody on GitLab",
+		Result: pipelineResult(p.Status), Started: cmp.Or(p.StartedAt, p.CreatedAt), Finished: p.FinishedAt,
+		Chains: t.chains(),
+	}
+	if t.childRunning {
+		build.Result = ci.Running
+	}
+	reading := remote.Reading{Run: ci.Run{
+		Workflow: here.project, WorkflowKey: s.root.String() + "/" + here.project, Trigger: trigger(p), Branch: p.Ref,
+	}}
+	reading.Add(build)
+	// A pipeline's retry doesn't reach into its children.
+	reading.OfferFailures(func(job ci.Job) bool { return job.Ref == here.path() })
+	return reading, nil
+}
+
+func trigger(p pipeline) ci.Trigger {
+	if p.Tag {
+		return ci.Tag
+	}
+	switch p.Source {
+	case "", "push", "parent_pipeline":
+		return ci.Push
+	case "external_pull_request_event", "merge_request_event":
+		return ci.PullRequest
+	}
+	return ci.Trigger(p.Source)
+}
+
+func pipelineResult(status string) ci.Result {
+	switch status {
+	case "failed":
+		return ci.Failed
+	case "canceled", "skipped":
+		return ci.Aborted
+	case "success", "manual": // it waits for a person, and is as good as its jobs so far
+		return ci.Success
+	}
+	return ci.Running
+}
+
+// tree gathers the jobs of a pipeline and of all that it triggered.
+type tree struct {
+	*service
+	top          pipeline
+	jobs         map[string][]placedJob // by their full names
+	childRunning bool
+}
+
+// branch is one pipeline of a tree.
+type branch struct {
+	place
+	pipeline pipeline
+	prefix   string // the names of the bridges that lead to it
+	soft     bool   // its failures don't count against the commit
+	depth    int
+}
+
+func (t *tree) walk(ctx context.Context, b branch) error {
+	jobs, err := t.list(ctx, b.place, "jobs")
+	if err != nil {
+		return err
+	}
+	bridges, err := t.list(ctx, b.place, "bridges")
+	if err != nil && !remote.Hidden(err) {
+		return err
+	}
+	for _, j := range jobs {
+		t.add(placedJob{job: j, in: b})
+	}
+	for _, bridge := range bridges {
+		before := t.count()
+		if err := t.descend(ctx, b, bridge); err != nil && !remote.Hidden(err) {
+			return err
+		}
+		// With nothing below it to show, a failed bridge must stand for itself.
+		if t.count() == before && bridge.Status == "failed" {
+			t.add(placedJob{job: bridge, in: b, bridge: true})
+		}
+	}
+	return nil
+}
+
+func (t *tree) descend(ctx context.Context, from branch, bridge job) error {
+	if bridge.Downstream == nil || from.depth == maxDepth {
+		return nil
+	}
+	down := *bridge.Downstream
+	next := branch{
+		place: place{from.project, down.ID}, pipeline: down, depth: from.depth + 1,
+		prefix: from.prefix + bridge.Name + " / ", soft: from.soft || bridge.AllowFailure,
+	}
+	if !inProjectOf(from.pipeline, down) {
+		if !t.inScope(down) {
+			return nil
+		}
+		next.project = strconv.FormatInt(down.ProjectID, 10)
+	}
+	if isChildOf(t.top, down) {
+		t.roots.Add(down.ID, t.top.ID)
+		t.childRunning = t.childRunning || down.Status != "" && pipelineResult(down.Status) == ci.Running
+	} else if bridge.Status == "success" && down.Status != "success" {
+		next.soft = true // the bridge didn't wait for it, and it posts no status here
+	}
+	return t.walk(ctx, next)
+}
+
+func (t *tree) inScope(p pipeline) bool {
+	link, err := remote.ParseLink(p.WebURL)
+	return len(t.scope.Segments) == len(t.root.Segments) || err == nil && link.Under(t.scope)
+}
+
+func (t *tree) add(j placedJob) {
+	name := j.in.prefix + j.Name
+	// A job created between two pages shifts one onto both.
+	if !slices.ContainsFunc(t.jobs[name], func(other placedJob) bool { return other.ID == j.ID }) {
+		t.jobs[name] = append(t.jobs[name], j)
+	}
+}
+
+func (t *tree) count() (n int) {
+	for _, jobs := range t.jobs {
+		n += len(jobs)
+	}
+	return n
+}
+
+// chains relies on a retry having its job's name and a higher id.
+func (t *tree) chains() [][]remote.Execution {
+	var chains [][]remote.Execution
+	for _, jobs := range t.jobs {
+		slices.SortFunc(jobs, func(a, b placedJob) int { return cmp.Compare(a.ID, b.ID) })
+		if chain := t.chain(jobs); len(chain) > 0 {
+			chains = append(chains, chain)
+		}
+	}
+	slices.SortFunc(chains, func(a, b []remote.Execution) int {
+		return cmp.Compare(remote.Number(a[0].Key), remote.Number(b[0].Key))
+	})
+	return chains
+}

@@ -1,0 +1,136 @@
+// Package jenkins reads and rebuilds Jenkins builds.
+package jenkins
+
+import (
+	"context"
+	"encoding/base64"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+
+	lru "github.com/hashicorp/golang-lru/v2"
+
+	"github.com/mulligan-ci/mulligan/internal/ci"
+	"github.com/mulligan-ci/mulligan/internal/provider/remote"
+)
+
+type service struct {
+	client  *http.Client
+	home    remote.Link // the root, or a folder or job below it
+	stories *lru.Cache[string, *story]
+}
+
+// New returns the service for an entry.
+func New(entry remote.Entry) (remote.Service, error) {
+	if entry.User == "" {
+		return nil, errors.New("user is missing: it names the owner of the API token")
+	}
+	basic := "Basic " + base64.StdEncoding.EncodeToString([]byte(entry.User+":"+entry.Token))
+	client := remote.NewClient("Jenkins", remote.Credential{Home: entry.URL, Header: "Authorization", Value: basic})
+	return &service{client, entry.URL, remote.NewCache[string, *story]()}, nil
+}
+
+// place is a build of a job. A queued build has no number yet.
+type place struct {
+	job    remote.Link
+	number int64
+}
+
+// locate reads job/FOLDER/job/NAME/NUMBER, and drops views and whatever follows.
+func (s *service) locate(link remote.Link) place {
+	at := place{job: s.home}
+	rest := link.Segments[len(s.home.Segments):]
+	for ; len(rest) >= 2 && (rest[0] == "job" || rest[0] == "view"); rest = rest[2:] {
+		if rest[0] == "job" {
+			at.job = at.job.Join(rest[:2]...)
+		}
+	}
+	if len(rest) > 0 {
+		at.number = remote.Number(rest[0])
+	}
+	return at
+}
+
+func (p place) with(number int64) place { return place{p.job, number} }
+
+func (p place) label() string { return strconv.FormatInt(p.number, 10) }
+
+func (p place) link(rest ...string) remote.Link { return p.job.Join(p.label()).Join(rest...) }
+
+// names returns the job's folders and name. A branch's job has its slashes escaped.
+func (p place) names() []string {
+	var names []string
+	for s := p.job.Segments; len(s) >= 2 && s[len(s)-2] == "job"; s = s[:len(s)-2] {
+		name, err := url.PathUnescape(s[len(s)-1])
+		if err != nil {
+			name = s[len(s)-1]
+		}
+		names = append(names, name)
+	}
+	slices.Reverse(names)
+	return names
+}
+
+func (s *service) Knows(link remote.Link) bool { return len(s.locate(link).names()) > 0 }
+
+// A job's Ref is the number of its build.
+func (s *service) placeOf(at remote.Address, job ci.Job) place {
+	return s.locate(at.Link).with(remote.Number(job.Ref))
+}
+
+func (s *service) OpenLog(ctx context.Context, at remote.Address, job ci.Job) (io.ReadCloser, error) {
+	return s.openConsole(ctx, s.placeOf(at, job))
+}
+
+func (s *service) openConsole(ctx context.Context, at place) (io.ReadCloser, error) {
+	return remote.StreamLog(ctx, func(ctx context.Context, w io.Writer) error {
+		resp, err := s.send(ctx, http.MethodGet, at.link("consoleText").String(), nil)
+		if err != nil {
+			return err
+		}
+		defer resp.Body.Close()
+		_, err = io.Copy(w, resp.Body)
+		return err
+	})
+}
+
+// The console has no anchors for lines.
+func (s *service) LineURL(job ci.Job, _ int) string { return job.URL }
+
+func (s *service) Check(ctx context.Context) (string, error) {
+	return "", s.get(ctx, s.home.Join("api", "json"), "url", &struct{}{})
+}
+
+func (s *service) send(ctx context.Context, method, address string, form url.Values) (*http.Response, error) {
+	req, err := http.NewRequestWithContext(ctx, method, address, strings.NewReader(form.Encode()))
+	if err != nil {
+		return nil, err
+	}
+	if method == http.MethodPost {
+		req.Header.Set("Content-Type", "application/x-www-form-urlencoded")
+	}
+	return s.client.Do(req)
+}
+
+// get decodes the JSON at a link; tree, if not empty, picks its fields.
+func (s *service) get(ctx context.Context, link remote.Link, tree string, answer any) error {
+	address := link.String()
+	if tree != "" {
+		address += "?tree=" + url.QueryEscape(tree)
+	}
+	resp, err := s.send(ctx, http.MethodGet, address, nil)
+	if err != nil {
+		return err
+	}
+	defer resp.Body.Close()
+	if err := json.NewDecoder(resp.Body).Decode(answer); err != nil {
+		return fmt.Errorf("read %s: %w", link, err)
+	}
+	return nil
+}

@@ -1,0 +1,94 @@
+// Package provider reads the providers file, which names the CI services
+// outside GitHub that mulligan may use.
+package provider
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"sync"
+
+	"github.com/mulligan-ci/mulligan/internal/ci"
+	"github.com/mulligan-ci/mulligan/internal/provider/buildkite"
+	"github.com/mulligan-ci/mulligan/internal/provider/gitlab"
+	"github.com/mulligan-ci/mulligan/internal/provider/jenkins"
+	"github.com/mulligan-ci/mulligan/internal/provider/remote"
+)
+
+type kind struct {
+	name    string
+	ownKey  string // the key that only some kinds take
+	connect func(remote.Entry) (remote.Service, error)
+}
+
+var kinds = []kind{
+	{"jenkins", "user", jenkins.New},
+	{"buildkite", "api_url", buildkite.New},
+	{"gitlab", "api_url", gitlab.New},
+}
+
+type server struct {
+	kind string
+	remote.Server
+}
+
+// Load returns one provider for each kind in the file, and none for an empty
+// path. It makes no call. Its error lists every fault, each with its line.
+func Load(path string, getenv func(string) string) ([]ci.Provider, error) {
+	servers, err := read(path, getenv)
+	var providers []ci.Provider
+	for _, k := range kinds {
+		var ofKind []remote.Server
+		for _, s := range servers {
+			if s.kind == k.name {
+				ofKind = append(ofKind, s.Server)
+			}
+		}
+		if len(ofKind) > 0 {
+			providers = append(providers, remote.NewRouter(k.name, ofKind...))
+		}
+	}
+	return providers, err
+}
+
+// Health is how one entry's server answered.
+type Health struct {
+	Kind, URL string
+	Err       error  // it can't be reached, or refuses the token
+	Warning   string // what the token won't be able to do
+}
+
+// Check tries each entry's token on its server.
+func Check(ctx context.Context, path string, getenv func(string) string) ([]Health, error) {
+	servers, err := read(path, getenv)
+	health := make([]Health, len(servers))
+	var checks sync.WaitGroup
+	for i, s := range servers {
+		checks.Go(func() {
+			warning, err := s.Service.Check(ctx)
+			health[i] = Health{s.kind, s.URL.String(), err, warning}
+		})
+	}
+	checks.Wait()
+	return health, err
+}
+
+func read(path string, getenv func(string) string) ([]server, error) {
+	if path == "" {
+		return nil, nil
+	}
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return nil, fmt.Errorf("providers file: %w", err)
+	}
+	servers, problems := parse(text, getenv)
+	var faults []error
+	for _, problem := range problems {
+		faults = append(faults, fmt.Errorf("providers file %s, %s", path, problem))
+	}
+	if len(faults) > 0 {
+		return nil, errors.Join(faults...)
+	}
+	return servers, nil
+}

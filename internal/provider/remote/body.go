@@ -1,0 +1,98 @@
+package remote
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"io"
+	"net/url"
+	"time"
+)
+
+const (
+	maxAnswer    = 64 << 20 // of anything but a log
+	bodyTimeout  = time.Minute
+	stallTimeout = 30 * time.Second
+)
+
+var (
+	errTooSlow  = errors.New("the server stopped sending its answer")
+	errTooLarge = errors.New("the answer is larger than 64 MiB")
+)
+
+type logKey struct{}
+
+func isLog(ctx context.Context) bool { return ctx.Value(logKey{}) != nil }
+
+// guardedBody ends an answer that stalls. Only a log may take long, or be huge.
+type guardedBody struct {
+	ctx    context.Context
+	cancel context.CancelCauseFunc
+	body   io.ReadCloser
+	timer  *time.Timer
+	size   int64
+}
+
+func guardBody(ctx context.Context, cancel context.CancelCauseFunc, body io.ReadCloser) io.ReadCloser {
+	timer := time.AfterFunc(bodyTimeout, func() { cancel(errTooSlow) })
+	return &guardedBody{ctx: ctx, cancel: cancel, body: body, timer: timer}
+}
+
+func (g *guardedBody) Read(p []byte) (int, error) {
+	if isLog(g.ctx) {
+		g.timer.Reset(stallTimeout)
+		defer g.timer.Stop()
+	} else if g.size > maxAnswer {
+		return 0, errTooLarge
+	}
+	n, err := g.body.Read(p)
+	g.size += int64(n)
+	if err != nil && !errors.Is(err, io.EOF) && g.ctx.Err() != nil {
+		err = context.Cause(g.ctx)
+	}
+	return n, err
+}
+
+func (g *guardedBody) Close() error {
+	g.timer.Stop()
+	defer g.cancel(nil)
+	return g.body.Close()
+}
+
+// StreamLog turns a download that writes into a reader. It waits for the first
+// byte, so that a refusal is its own error and not the reader's. The download
+// may follow a redirect to another host, without the token.
+func StreamLog(ctx context.Context, download func(context.Context, io.Writer) error) (io.ReadCloser, error) {
+	ctx, cancel := context.WithCancel(context.WithValue(ctx, logKey{}, true))
+	r, w := io.Pipe()
+	go func() { w.CloseWithError(withoutURL(download(ctx, w))) }()
+	log := &logStream{bufio.NewReader(r), r, cancel}
+	if _, err := log.Peek(1); err != nil && !errors.Is(err, io.EOF) {
+		log.Close()
+		return nil, err
+	}
+	return log, nil
+}
+
+// withoutURL drops the address from an error: after a redirect to storage it is signed.
+func withoutURL(err error) error {
+	var failed *url.Error
+	if !errors.As(err, &failed) {
+		return err
+	}
+	if errors.Is(failed.Err, io.EOF) { // no answer at all, which must not pass for an empty log
+		return io.ErrUnexpectedEOF
+	}
+	return failed.Err
+}
+
+type logStream struct {
+	*bufio.Reader
+	pipe   io.Closer
+	cancel context.CancelFunc
+}
+
+func (l *logStream) Close() error {
+	l.cancel()
+	return l.pipe.Close()
+}

@@ -1,0 +1,169 @@
+package remote
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/mulligan-ci/mulligan/internal/ci"
+)
+
+// Execution is one run of a job, on a service that retries single jobs.
+type Execution struct {
+	ci.Job
+	Findings  ci.Findings
+	Asked     bool // known to be a retry that somebody asked for, and not the service's own
+	Retryable bool
+}
+
+// Build is a build or pipeline whose jobs are retried one by one.
+type Build struct {
+	Label, URL        string
+	Result            ci.Result
+	Started, Finished time.Time
+	Canceller         string        // who to name if it, or one of its jobs, was cancelled
+	Chains            [][]Execution // each job's executions, oldest first
+}
+
+// Add appends a build's attempts and jobs: its nth attempt holds each job's nth
+// execution. The targets become the retries of its red jobs.
+func (r *Reading) Add(b Build) {
+	if r.Findings == nil {
+		r.Findings = map[string]ci.Findings{}
+	}
+	before, depth, selfRetries := len(r.Attempts), 1, 0
+	for _, chain := range b.Chains {
+		depth = max(depth, len(chain))
+		selfRetries = max(selfRetries, unasked(chain[1:]))
+	}
+	r.SelfRetries += selfRetries
+	r.Targets, r.CancelledBy = nil, ""
+	if b.Result == ci.Aborted {
+		r.CancelledBy = b.Canceller
+	}
+
+	firstJob, names := len(r.Jobs), Names{}
+	for _, chain := range b.Chains {
+		name := names.Unique(chain[0].Name)
+		for n, e := range chain {
+			e.Name, e.Attempt, e.LastAttempt = name, before+n+1, before+n+1
+			stands := n == len(chain)-1
+			if stands {
+				e.LastAttempt = before + depth
+			}
+			r.addExecution(b, e, stands)
+		}
+	}
+	for n := before + 1; n <= before+depth; n++ {
+		r.Attempts = append(r.Attempts, b.attempt(r.Jobs[firstJob:], n, n == before+1, n == before+depth))
+	}
+}
+
+func unasked(retries []Execution) (count int) {
+	for _, e := range retries {
+		if !e.Asked {
+			count++
+		}
+	}
+	return count
+}
+
+func (r *Reading) addExecution(b Build, e Execution, stands bool) {
+	switch {
+	case e.Result == ci.TimedOut:
+		e.Findings.Stop = ci.StoppedByTimeout
+	case e.Result == ci.Aborted && b.failedFast(e):
+		e.Findings.Stop = ci.StoppedBySibling
+	case e.Result == ci.Aborted:
+		e.Findings.Stop, e.Findings.StoppedBy = ci.StoppedByPerson, b.Canceller
+		if stands && !e.Soft {
+			r.CancelledBy = b.Canceller
+		}
+	}
+	r.Jobs = append(r.Jobs, e.Job)
+	r.Findings[e.Key] = e.Findings
+	if stands && e.Retryable && e.Result.Red() {
+		r.Targets = append(r.Targets, ci.Target{Scope: ci.OneJob, Job: e.Key})
+	}
+}
+
+// failFastWindow is how soon after a failure a service has stopped the siblings.
+const failFastWindow = time.Minute
+
+// failedFast guesses from the times, since neither service says why it
+// cancelled a job. In doubt a person did, and the run stays cancelled.
+func (b Build) failedFast(cancelled Execution) bool {
+	return b.Result != ci.Aborted && slices.ContainsFunc(slices.Concat(b.Chains...), func(e Execution) bool {
+		gap := cancelled.Finished.Sub(e.Finished)
+		return (e.Result == ci.Failed || e.Result == ci.TimedOut) && !e.Soft && gap >= 0 && gap <= failFastWindow
+	})
+}
+
+func (b Build) attempt(jobs []ci.Job, n int, first, last bool) ci.Attempt {
+	a := ci.Attempt{Number: n, Label: b.Label, URL: b.URL}
+	var results []ci.Result
+	if first {
+		a.Started = b.Started
+	}
+	if last {
+		a.Finished, results = b.Finished, []ci.Result{b.Result}
+	}
+	for _, job := range jobs {
+		if job.Attempt <= n && n <= job.LastAttempt && (!job.Soft || job.Result == ci.Running) {
+			results = append(results, job.Result)
+		}
+		if job.Attempt != n {
+			continue
+		}
+		if !job.Started.IsZero() && (a.Started.IsZero() || job.Started.Before(a.Started)) {
+			a.Started = job.Started
+		}
+		if job.Finished.After(a.Finished) {
+			a.Finished = job.Finished
+		}
+	}
+	if a.Result = worst(results); a.Result == ci.Running {
+		a.Finished = time.Time{}
+	} else if last && b.Result == ci.Aborted {
+		a.Result = ci.Aborted
+	}
+	return a
+}
+
+func worst(results []ci.Result) ci.Result {
+	for _, result := range []ci.Result{ci.Running, ci.Failed, ci.TimedOut, ci.Aborted} {
+		if slices.Contains(results, result) {
+			return result
+		}
+	}
+	return ci.Success
+}
+
+// OfferFailures adds the target that retries all red jobs in one call, where
+// that saves calls and repeats no job that is allowed to fail.
+func (r *Reading) OfferFailures(reaches func(ci.Job) bool) {
+	red := 0
+	for _, job := range r.Jobs {
+		if job.LastAttempt != len(r.Attempts) || !job.Result.Red() {
+			continue
+		}
+		if job.Soft || !reaches(job) || !offers(r.Run, ci.Target{Scope: ci.OneJob, Job: job.Key}) {
+			return
+		}
+		red++
+	}
+	if red > 1 && r.Latest().Result != ci.Running {
+		r.Targets = append(r.Targets, ci.Target{Scope: ci.Failures})
+	}
+}
+
+// Names tells apart jobs that share a name.
+type Names map[string]int
+
+// Unique returns the name, numbered from its second use on.
+func (n Names) Unique(name string) string {
+	if n[name]++; n[name] > 1 {
+		return fmt.Sprintf("%s (%d)", name, n[name])
+	}
+	return name
+}

@@ -1,0 +1,173 @@
+package remote
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	lru "github.com/hashicorp/golang-lru/v2"
+
+	"github.com/mulligan-ci/mulligan/internal/ci"
+)
+
+// Router is the ci.Provider for all servers of one kind. Every method goes
+// through route, so no service sees a link or a repository that isn't its own.
+type Router struct {
+	kind     string
+	servers  []Server
+	findings *lru.Cache[string, map[string]ci.Findings] // of each run's last reading
+}
+
+// NewRouter returns the provider named kind.
+func NewRouter(kind string, servers ...Server) *Router {
+	narrowestFirst := slices.Clone(servers)
+	slices.SortStableFunc(narrowestFirst, func(a, b Server) int {
+		return cmp.Compare(len(b.URL.Segments), len(a.URL.Segments))
+	})
+	return &Router{kind, narrowestFirst, NewCache[string, map[string]ci.Findings]()}
+}
+
+// NewCache returns a cache with room for the builds in progress on a busy server.
+func NewCache[K comparable, V any]() *lru.Cache[K, V] {
+	cache, _ := lru.New[K, V](512) // fails only for a size below 1
+	return cache
+}
+
+func (r *Router) route(repo ci.Repo, key string) (Server, Address, error) {
+	if link, err := ParseLink(key); err == nil {
+		for _, server := range r.servers {
+			if link.Under(server.URL) && server.lists(repo) && server.Service.Knows(link) {
+				_, commit, _ := strings.Cut(key, "#")
+				return server, Address{link, commit}, nil
+			}
+		}
+	}
+	return Server{}, Address{}, &ci.Refusal{Reason: "The providers file has no entry for this build and repository."}
+}
+
+// Name implements ci.Provider.
+func (r *Router) Name() string { return r.kind }
+
+// Claims implements ci.Provider.
+func (r *Router) Claims(repo ci.Repo, report ci.Report) bool {
+	_, _, err := r.route(repo, report.Link)
+	return err == nil
+}
+
+// Resolve implements ci.Provider.
+func (r *Router) Resolve(ctx context.Context, repo ci.Repo, report ci.Report) (string, error) {
+	server, at, err := r.route(repo, report.Link)
+	if err != nil {
+		return "", err
+	}
+	origin, err := server.Service.Origin(ctx, at.Link, report)
+	if err != nil {
+		return "", err
+	}
+	return Address{origin, report.Commit}.key(), nil
+}
+
+// Read implements ci.Provider.
+func (r *Router) Read(ctx context.Context, repo ci.Repo, key string) (ci.Run, error) {
+	reading, err := r.read(ctx, repo, key)
+	return reading.Run, err
+}
+
+func (r *Router) read(ctx context.Context, repo ci.Repo, key string) (Reading, error) {
+	server, at, err := r.route(repo, key)
+	if err != nil {
+		return Reading{}, err
+	}
+	reading, err := server.Service.Read(ctx, at)
+	if err != nil {
+		return Reading{}, err
+	}
+	reading.RunID = ci.RunID{Provider: r.kind, Key: key}
+	reading.Commit = at.Commit
+	reading.Secret = reading.Secret || !repo.Private && !server.QuoteLogs
+	if strings.HasPrefix(reading.Branch, "gh-readonly-queue/") {
+		reading.Trigger = ci.MergeQueue
+	}
+	r.findings.Add(key, reading.Findings)
+	return reading, nil
+}
+
+// Inspect implements ci.Provider.
+func (r *Router) Inspect(ctx context.Context, repo ci.Repo, run ci.Run, job ci.Job, env []string) (ci.Findings, error) {
+	server, at, err := r.route(repo, run.Key)
+	if err != nil {
+		return ci.Findings{}, err
+	}
+	byJob, cached := r.findings.Get(run.Key)
+	if !cached {
+		reading, err := r.read(ctx, repo, run.Key)
+		if err != nil {
+			return ci.Findings{}, err
+		}
+		byJob = reading.Findings
+	}
+	found := byJob[job.Key]
+	found.Notes = slices.Clone(found.Notes)
+	err = server.Service.Inspect(ctx, at, run, job, env, &found)
+	return found, err
+}
+
+// OpenLog implements ci.Provider.
+func (r *Router) OpenLog(ctx context.Context, repo ci.Repo, run ci.Run, job ci.Job) (io.ReadCloser, error) {
+	server, at, err := r.route(repo, run.Key)
+	if err != nil {
+		return nil, err
+	}
+	return server.Service.OpenLog(ctx, at, job)
+}
+
+// LineURL implements ci.Provider.
+func (r *Router) LineURL(job ci.Job, line, _ int) string {
+	return r.servers[0].Service.LineURL(job, line)
+}
+
+// Rerun implements ci.Provider.
+func (r *Router) Rerun(ctx context.Context, repo ci.Repo, run ci.Run, target ci.Target) error {
+	server, at, err := r.route(repo, run.Key)
+	if err != nil {
+		return err
+	}
+	if run.NoRerun != "" {
+		return &ci.Refusal{Reason: run.NoRerun}
+	}
+	if !offers(run, target) {
+		return ci.ErrBusy
+	}
+	var job ci.Job
+	if i := slices.IndexFunc(run.Jobs, func(j ci.Job) bool { return j.Key == target.Job }); i >= 0 {
+		job = run.Jobs[i]
+	}
+	err = server.Service.Rerun(ctx, at, run, target.Scope, job)
+	var answer *StatusError
+	if !errors.As(err, &answer) || !answer.rejected() {
+		return err
+	}
+	// One status stands for both "too late" and "not allowed"; a fresh reading tells which.
+	if now, err := r.Read(ctx, repo, run.Key); err == nil && !offers(now, target) {
+		return ci.ErrBusy
+	}
+	return &ci.Refusal{Reason: fmt.Sprintf(
+		"%s refused the re-run (HTTP %d): the token may lack the right, or the job may not allow it.", answer.Service, answer.Code)}
+}
+
+func offers(run ci.Run, target ci.Target) bool {
+	return slices.ContainsFunc(run.Targets, func(t ci.Target) bool { return t.Scope == target.Scope && t.Job == target.Job })
+}
+
+// Superseded implements ci.Provider.
+func (r *Router) Superseded(ctx context.Context, repo ci.Repo, run ci.Run) (bool, error) {
+	server, at, err := r.route(repo, run.Key)
+	if err != nil || run.Branch == "" {
+		return false, err
+	}
+	return server.Service.Superseded(ctx, at, run)
+}
