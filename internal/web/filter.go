@@ -1,0 +1,121 @@
+package web
+
+import (
+	"cmp"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/mulligan-ci/mulligan/internal/ci"
+	"github.com/mulligan-ci/mulligan/internal/store"
+)
+
+const (
+	day = 24 * time.Hour
+	// maxPage bounds the rows that one request can make the database skip.
+	maxPage = 200
+)
+
+// period is a stretch of time that ends now.
+type period struct {
+	Key, Name string
+	length    time.Duration // zero for all that is stored
+}
+
+var (
+	month   = period{"30d", "Last 30 days", 30 * day}
+	allTime = period{"all", "All history", 0}
+	periods = []period{{"24h", "Last 24 hours", day}, {"7d", "Last 7 days", 7 * day}, month, {"90d", "Last 90 days", 90 * day}, allTime}
+
+	verdicts = []ci.Verdict{ci.Real, ci.Infrastructure, ci.Flaky, ci.Base, ci.Persistent, ci.FollowOn, ci.Unknown}
+)
+
+// usualPeriod is a month, unless that would show nothing, as with old imports.
+func usualPeriod(latestRun, now time.Time) period {
+	if latestRun.Before(month.start(now)) {
+		return allTime
+	}
+	return month
+}
+
+func (p period) start(now time.Time) time.Time {
+	if p.length == 0 {
+		return time.Time{}
+	}
+	return now.Add(-p.length)
+}
+
+// filter is what the visitor has narrowed a repository's pages to.
+type filter struct {
+	Period      period
+	Branch, Job string
+	Verdict     ci.Verdict
+	usual       period
+}
+
+func parseFilter(query url.Values, usual period) (filter, error) {
+	value := func(key string) string { return strings.TrimSpace(query.Get(key)) }
+	f := filter{Branch: value("branch"), Job: value("job"), Verdict: ci.Verdict(strings.ToLower(value("verdict"))), usual: usual}
+	at := slices.IndexFunc(periods, func(p period) bool { return p.Key == cmp.Or(value("since"), usual.Key) })
+	if at < 0 {
+		return f, badRequest("since must be 24h, 7d, 30d, 90d or all.")
+	}
+	if f.Verdict != "" && !slices.Contains(verdicts, f.Verdict) {
+		return f, badRequest("verdict must be real, infrastructure, flaky, base, persistent, follow-on or unknown.")
+	}
+	f.Period = periods[at]
+	return f, nil
+}
+
+// Narrowed reports whether the visitor has chosen anything.
+func (f filter) Narrowed() bool { return len(f.query()) > 0 }
+
+func (f filter) query() url.Values {
+	query := url.Values{}
+	if f.Period != f.usual {
+		query.Set("since", f.Period.Key)
+	}
+	for key, value := range map[string]string{"branch": f.Branch, "job": f.Job, "verdict": string(f.Verdict)} {
+		if value != "" {
+			query.Set(key, value)
+		}
+	}
+	return query
+}
+
+func (f filter) failures(now time.Time) store.FailureFilter {
+	return store.FailureFilter{Span: store.Span{Since: f.Period.start(now), Branch: f.Branch}, Job: f.Job, Verdict: f.Verdict}
+}
+
+func withQuery(path string, query url.Values) string {
+	return path + (&url.URL{RawQuery: query.Encode()}).String()
+}
+
+// pager leads to the pages before and after one of a list.
+type pager struct{ Previous, Next string }
+
+// pageNumber counts from 1.
+func pageNumber(query url.Values) (int, error) {
+	number, err := strconv.Atoi(cmp.Or(query.Get("page"), "1"))
+	if err != nil || number < 1 || number > maxPage {
+		return 0, badRequest("page must be a number from 1 to " + strconv.Itoa(maxPage) + ".")
+	}
+	return number, nil
+}
+
+func newPager(at *url.URL, number int, more bool) (p pager) {
+	to := func(number int) string {
+		query := at.Query()
+		query.Set("page", strconv.Itoa(number))
+		return withQuery(at.EscapedPath(), query)
+	}
+	if number > 1 {
+		p.Previous = to(number - 1)
+	}
+	if more && number < maxPage {
+		p.Next = to(number + 1)
+	}
+	return p
+}

@@ -1,0 +1,139 @@
+package web
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"net/url"
+	"time"
+
+	"github.com/mulligan-ci/mulligan/internal/ci"
+	"github.com/mulligan-ci/mulligan/internal/config"
+	"github.com/mulligan-ci/mulligan/internal/report"
+	"github.com/mulligan-ci/mulligan/internal/stats"
+)
+
+// scope is what all of a repository's pages share. Its methods make their links.
+type scope struct {
+	Repo    ci.RepoState
+	Filter  filter
+	Now     time.Time
+	HasRuns bool
+}
+
+func (s *server) inRepo(build func(context.Context, *http.Request, scope) (page, error)) builder {
+	return func(ctx context.Context, r *http.Request) (page, error) {
+		repo, found, err := s.Store.RepoByName(ctx, r.PathValue("owner")+"/"+r.PathValue("name"))
+		if err != nil {
+			return page{}, err
+		}
+		if !found {
+			return page{}, notFound("No repository of that name is stored here.")
+		}
+		in := scope{Repo: repo, Now: s.Now()}
+		var latest time.Time
+		if latest, in.HasRuns, err = s.Store.LatestRun(ctx, repo.ID); err != nil {
+			return page{}, err
+		}
+		if in.Filter, err = parseFilter(r.URL.Query(), usualPeriod(latest, in.Now)); err != nil {
+			return page{}, err
+		}
+		return build(ctx, r, in)
+	}
+}
+
+func (s *server) report(ctx context.Context, in scope) (stats.Report, error) {
+	select {
+	case s.reporting <- struct{}{}:
+		defer func() { <-s.reporting }()
+	case <-ctx.Done():
+		return stats.Report{}, ctx.Err()
+	}
+	return report.Build(ctx, s.Store, in.Repo.Repo, report.Range{
+		Since: in.Filter.Period.start(in.Now), Branch: in.Filter.Branch, Job: in.Filter.Job, Latest: report.Window, Private: true,
+	}, in.Now)
+}
+
+func repoPath(repo ci.Repo) string {
+	return "/" + url.PathEscape(repo.Owner) + "/" + url.PathEscape(repo.Name)
+}
+
+func (in scope) link(rest string) string {
+	return withQuery(repoPath(in.Repo.Repo)+rest, in.Filter.query())
+}
+
+func (in scope) trail() []link { return []link{{in.Repo.FullName(), in.link("")}} }
+
+func (in scope) FailuresURL() string           { return in.link("/failures") }
+func (in scope) FailureURL(id int64) string    { return in.link(fmt.Sprintf("/failures/%d", id)) }
+func (in scope) SignatureURL(id string) string { return in.link("/signatures/" + url.PathEscape(id)) }
+
+func (in scope) FingerprintURL(fingerprint string) string {
+	query := in.Filter.query()
+	query.Set("fingerprint", fingerprint)
+	return withQuery(repoPath(in.Repo.Repo)+"/failures", query)
+}
+
+func (in scope) JobURL(job string) string {
+	in.Filter.Job = job
+	return in.link("")
+}
+
+func (in scope) Pull(number int) link {
+	return in.onGitHub(fmt.Sprintf("#%d", number), fmt.Sprintf("/pull/%d", number))
+}
+
+func (in scope) Issue(number int) link {
+	return in.onGitHub(fmt.Sprintf("#%d", number), fmt.Sprintf("/issues/%d", number))
+}
+
+func (in scope) Commit(id string) link {
+	return in.onGitHub(fmt.Sprintf("%.7s", id), "/commit/"+url.PathEscape(id))
+}
+
+// onGitHub returns bare text for a repository that only an import has named.
+func (in scope) onGitHub(text, path string) link {
+	if in.Repo.URL == "" {
+		return link{Text: text}
+	}
+	return outside(text, in.Repo.URL+path)
+}
+
+// states returns the words that set a repository apart from one at work.
+func states(repo ci.RepoState) []string {
+	var all []string
+	add := func(holds bool, word string) {
+		if holds {
+			all = append(all, word)
+		}
+	}
+	add(repo.Private, "private")
+	add(repo.Archived, "archived")
+	add(!repo.Installed, "history only")
+	if repo.Installed {
+		settings, _ := config.Parse([]byte(repo.Config.Text)) // only good ones are stored
+		add(settings.Observe, "observing")
+		add(repo.PausedBy != "", "paused")
+		add(repo.Config.Error != "", "configuration error")
+	}
+	return all
+}
+
+// form is the filter's form, with the names that it offers.
+type form struct {
+	filter
+	Action         string
+	Fingerprint    string
+	Branches, Jobs []string
+	Periods        []period
+	Verdicts       []ci.Verdict
+}
+
+func (s *server) form(ctx context.Context, r *http.Request, in scope) (f form, err error) {
+	f = form{filter: in.Filter, Action: r.URL.EscapedPath(), Periods: periods, Verdicts: verdicts}
+	if f.Branches, err = s.Store.RecentBranches(ctx, in.Repo.ID); err != nil {
+		return f, err
+	}
+	f.Jobs, err = s.Store.RecentJobs(ctx, in.Repo.ID)
+	return f, err
+}
