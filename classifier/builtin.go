@@ -5,6 +5,7 @@ import (
 	"embed"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 
 	"go.yaml.in/yaml/v3"
@@ -15,7 +16,23 @@ var packFiles embed.FS
 
 // families names the pack's files. Where several signatures match one failure
 // the first wins, so the specific come before the general.
-var families = []string{"machine", "network"}
+var families = []string{
+	"machine", "runners", "jenkins", "kubernetes", "emulators", "locks", "dns",
+	"docker", "artifacts", "git", "http", "network", "registries", "gitlab",
+}
+
+// shorthands stand, in the pack's patterns, for what many of them share.
+var shorthands = strings.NewReplacer(
+	// Another machine: a name with a dot, or an address that is neither loopback nor of Docker's own networks.
+	"<host>", `(?:\b(?:[\w-]+\.)+[A-Za-z]{2,}\b|\b(?:[1-9]\d?|1[013-689]\d|12[0-689]|17[013-9]|2\d\d)(?:\.\d+){3}|172\.(?:\d|1[0-6]|[2-9]\d|\d{3})\.\d+\.\d+|\[[23f][\da-f:]+\])`,
+	// The words with which HTTP clients bring in the status of a failed request.
+	"<status>", `(?:returned error: |HTTP [Ee]rror:? |[Uu]nexpected HTTP (?:response|status|status code): |unsuccessful status code: |`+
+		`Received status code |status code does not indicate success: |Server returned HTTP response code: |Response [Cc]ode:? |`+
+		`remote server returned an error: \(|HTTP status \w+ error \(|HTTP response from .*, got |bad response [\w -]*|`+
+		`Transfer finalized, status: |(?:transfer failed|Could not transfer).*status(?: code)?: |Return code is: |GET returned |`+
+		`could not be downloaded \(HTTP/\S+ |HTTPError: HTTP |Error: HTTP |Status code: |server returned code |Download failed with status |`+
+		`unexpected status(?: code)?(?: from \w+ request to)? https?://\S+ |\d\d:\d\d ERROR )`,
+)
 
 // Builtin returns the built-in pack, in order of priority. The caller may
 // change the list, but not the lists within its signatures.
@@ -30,7 +47,7 @@ var pack = sync.OnceValue(func() []Signature {
 		}
 		for _, e := range entries {
 			signatures = append(signatures, Signature{
-				ID: e.ID, Verdict: Infrastructure, Reason: e.Reason, Patterns: e.Patterns, Retry: true,
+				ID: e.ID, Verdict: Infrastructure, Reason: e.Reason, Patterns: e.patterns(), Retry: true,
 				Match: e.Match, Reject: e.Reject, Builtin: true, Machine: e.Machine,
 			})
 		}
@@ -38,10 +55,21 @@ var pack = sync.OnceValue(func() []Signature {
 	return signatures
 })
 
+// packEntry is a signature as the pack's files write it.
 type packEntry struct {
-	ID, Reason              string
-	Machine                 bool
-	Patterns, Match, Reject []string
+	ID, Reason    string
+	Machine       bool
+	After         string   // if set, an earlier line must match this
+	Any           []string // the ways in which tools word the fault
+	Match, Reject []string
+}
+
+func (e packEntry) patterns() []string {
+	anyOf := shorthands.Replace("(?:" + strings.Join(e.Any, ")|(?:") + ")")
+	if e.After == "" {
+		return []string{anyOf}
+	}
+	return []string{shorthands.Replace(e.After), anyOf}
 }
 
 func readFamily(family string) ([]packEntry, error) {
@@ -52,5 +80,6 @@ func readFamily(family string) ([]packEntry, error) {
 	decoder := yaml.NewDecoder(bytes.NewReader(text))
 	decoder.KnownFields(true)
 	var entries []packEntry
-	return entries, decoder.Decode(&entries)
+	err = decoder.Decode(&entries)
+	return entries, err
 }

@@ -1,21 +1,150 @@
 package classifier
 
 import (
+	"bytes"
+	_ "embed"
 	"errors"
+	"fmt"
+	"regexp/syntax"
+	"strings"
 
 	"github.com/mulligan-ci/mulligan/classifier/internal/match"
 )
 
-// Check refuses a signature that is malformed or too loose.
+var (
+	// ordinaryOutput is what jobs print whatever went wrong, or when nothing did.
+	//go:embed signatures/ordinary.txt
+	ordinaryOutput []byte
+	// broadFailures each stand for a whole class of failures, real ones among them.
+	//go:embed signatures/broad.txt
+	broadFailures []byte
+)
+
+// Check refuses a signature whose patterns are malformed, match the empty line
+// or ordinary output, or disagree with its examples. The warning, if any, is
+// about one that works but is broad or slow. Check does not judge its other fields.
 func (s Signature) Check() (warning string, err error) {
-	for _, expr := range s.Patterns {
-		p, err := match.Parse(expr)
-		if err != nil {
-			return "", err
+	texts, patterns, err := s.parse()
+	if err != nil {
+		return "", err
+	}
+	if line, loose := allMatchIn(patterns, ordinaryOutput); loose {
+		return "", fmt.Errorf("%s matches ordinary output, such as %q, and would hide other failures; use text that only this failure prints", quoted(texts[0]), line)
+	}
+	if err := s.checkExamples(patterns); err != nil {
+		return "", err
+	}
+	for i, p := range patterns {
+		if !p.Indexed() {
+			return quoted(texts[i]) + " requires no plain text of three characters or more, so it is tried on every line, which is slow", nil
 		}
-		if p.Match(nil) {
-			return "", errors.New("the pattern matches the empty line")
+	}
+	if s.Verdict != Real && s.Test == "" {
+		if line, broad := allMatchIn(patterns, broadFailures); broad {
+			return fmt.Sprintf("%s matches any failure like %q, new bugs too; make it more exact, or limit it with test", quoted(texts[0]), line), nil
 		}
 	}
 	return "", nil
+}
+
+// parse returns the signature's patterns, as written and as parsed.
+func (s Signature) parse() (texts []string, patterns []*match.Pattern, err error) {
+	switch {
+	case s.Contains != "" && len(s.Patterns) > 0:
+		return nil, nil, errors.New("give pattern or contains, not both")
+	case s.Contains != "":
+		texts, patterns = []string{s.Contains}, []*match.Pattern{match.Text(s.Contains)}
+	case len(s.Patterns) == 0:
+		return nil, nil, errors.New("a pattern or contains is required")
+	}
+	for _, expr := range s.Patterns {
+		p, err := match.Parse(expr)
+		if err != nil {
+			return nil, nil, explainSyntax(expr, err)
+		}
+		texts, patterns = append(texts, expr), append(patterns, p)
+	}
+	for i, text := range texts {
+		if patterns[i].Match(nil) {
+			return nil, nil, fmt.Errorf("%s matches the empty line, so it says nothing about a failure", quoted(text))
+		}
+		if patterns[i].NeedsLineBreak() {
+			return nil, nil, fmt.Errorf("%s needs a line break, but lines are matched one by one; give a list of patterns, one for each line", quoted(text))
+		}
+	}
+	return texts, patterns, nil
+}
+
+func explainSyntax(expr string, err error) error {
+	fault, ok := errors.AsType[*syntax.Error](err)
+	if !ok {
+		return err
+	}
+	hint := "for plain text, use contains"
+	switch {
+	case strings.HasPrefix(fault.Expr, "(?=") || strings.HasPrefix(fault.Expr, "(?!") || strings.HasPrefix(fault.Expr, "(?<=") || strings.HasPrefix(fault.Expr, "(?<!"):
+		hint = "RE2 has no look-ahead or look-behind"
+	case fault.Code == syntax.ErrInvalidEscape && strings.ContainsAny(fault.Expr, "123456789"):
+		hint = "RE2 has no back-references"
+	}
+	return fmt.Errorf("%s is not a valid RE2 pattern: %s at %s (%s)", quoted(expr), fault.Code, quoted(fault.Expr), hint)
+}
+
+// quoted shows a pattern as its author typed it, with no backslash doubled.
+func quoted(pattern string) string {
+	if strings.ContainsAny(pattern, "\n\r") {
+		return fmt.Sprintf("%q", pattern)
+	}
+	return "'" + pattern + "'"
+}
+
+// allMatchIn reports whether each pattern matches some line of text, and returns the first one's.
+func allMatchIn(patterns []*match.Pattern, text []byte) (example []byte, all bool) {
+	for i := len(patterns) - 1; i >= 0; i-- {
+		if example, _, all = firstMatch(patterns[i], text); !all {
+			return nil, false
+		}
+	}
+	return example, true
+}
+
+// firstMatch returns the first line of text that matches, and the text after it.
+func firstMatch(p *match.Pattern, text []byte) (line, rest []byte, found bool) {
+	if !p.Possible(text) {
+		return nil, nil, false
+	}
+	for rest = text; len(rest) > 0; {
+		line, rest, _ = bytes.Cut(rest, []byte("\n"))
+		if line = bytes.TrimSuffix(line, []byte("\r")); p.Match(line) {
+			return line, rest, true
+		}
+	}
+	return nil, nil, false
+}
+
+func (s Signature) checkExamples(patterns []*match.Pattern) error {
+	for _, example := range s.Match {
+		if !matchInOrder(patterns, example) {
+			if len(patterns) > 1 {
+				return fmt.Errorf("it does not match its example %q, which needs a line for each pattern, in order", example)
+			}
+			return fmt.Errorf("it does not match its example %q", example)
+		}
+	}
+	for _, example := range s.Reject {
+		if matchInOrder(patterns, example) {
+			return fmt.Errorf("it matches %q, an example that it must reject", example)
+		}
+	}
+	return nil
+}
+
+func matchInOrder(patterns []*match.Pattern, example string) bool {
+	rest, found := []byte(example), false
+	for _, p := range patterns {
+		if _, rest, found = firstMatch(p, rest); !found {
+			return false
+		}
+	}
+	return true
 }

@@ -1,13 +1,8 @@
 package classifier
 
-import (
-	"regexp"
-	"sync"
-)
+import "github.com/mulligan-ci/mulligan/classifier/internal/redact"
 
-var secrets = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\bgh[pousr]_\w{20,}|(://[^/\s:@]+:)[^/\s@]+(@)`)
-})
-
-// Redact replaces the secrets in text with [redacted].
-func Redact(text string) string { return secrets().ReplaceAllString(text, "${1}[redacted]${2}") }
+// Redact replaces tokens, keys and passwords in text with "[redacted]", and
+// keeps its line breaks. Call it before cutting text: half a secret may not be
+// recognised. Redacting twice changes nothing more.
+func Redact(text string) string { return redact.Text(text) }

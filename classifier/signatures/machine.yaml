@@ -1,10 +1,91 @@
+# The hardware failed under the job.
 - id: disk-full
   reason: The runner's disk was full.
   machine: true
-  patterns: ['(?i)no space left on device']
-  match: ['write /tmp/a: no space left on device']
-- id: runner-lost
-  reason: The runner lost contact with the CI service.
+  any:
+    - '(?i)no space left on device'
+    - '(?i)not enough space on the disk'
+    - '(?i)disk quota exceeded'
+    - '(?:code|errno:?|Error:) ''?ENOSPC''?(?:$|,|: write)'
+    - 'You don''t have enough free space in /'
+    - 'needs \d+[KMG]B (?:more space )?on the \S+ filesystem'
+    - 'database or disk is full'
+    - 'write error\. Out of diskspace'
+    - 'You are running out of disk space\. The runner will stop'
+    - 'the volume .* is out of space'
+  match:
+    - 'cp: error writing ''out/image.raw'': No space left on device'
+    - 'LINK : fatal error LNK1180: There is not enough space on the disk.'
+    - 'OSError: [Errno 122] Disk quota exceeded'
+    - 'npm error code ENOSPC'
+    - 'E: You don''t have enough free space in /var/cache/apt/archives/.'
+    - 'installing package glibc-2.34 needs 12MB more space on the / filesystem'
+    - 'sqlite3.OperationalError: database or disk is full'
+    - 'fatal: sha1 file ''.git/index.lock'' write error. Out of diskspace'
+    - 'You are running out of disk space. The runner will stop working when the machine runs out of disk space. Free space left: 0 MB'
+    - 'error: You can’t save the file “App.o” because the volume “Data” is out of space.'
+  reject:
+    - 'Error: ENOSPC: System limit for number of file watchers reached, watch ''/app/src'''
+    - 'if (errno == ENOSPC) {'
+
+- id: disk-failure
+  reason: The runner's disk failed.
   machine: true
-  patterns: ['lost communication with the server|The runner has received a shutdown signal|was not acquired by Runner|GitLab failure reason: runner_system_failure|Buildkite agent lost']
-  match: ['The hosted runner lost communication with the server.']
+  any:
+    - 'I/O error,? (?:on )?dev \w+, (?:sector|logical block) \d+'
+    - 'Remounting filesystem read-only'
+    - 'EXT4-fs error \(device'
+    - 'XFS \(\S+\): .*(?:metadata I/O error|Shutting down filesystem)'
+    - ': Structure needs cleaning'
+    - 'The request could not be performed because of an I/O device error'
+  match:
+    - 'blk_update_request: I/O error, dev sdb, sector 2048 op 0x0:(READ)'
+    - 'EXT4-fs (sdb1): Remounting filesystem read-only'
+    - 'EXT4-fs error (device sdb1): ext4_find_entry:1455: reading directory lblock 0'
+    - 'XFS (dm-0): Log I/O Error Detected. Shutting down filesystem'
+    - 'rm: cannot remove ''build/obj'': Structure needs cleaning'
+    - 'System.IO.IOException: The request could not be performed because of an I/O device error.'
+  reject:
+    - 'mkdir: cannot create directory ''/etc/app'': Read-only file system'
+    - 'I/O error while reading settings.json'
+
+- id: stale-mount
+  reason: A network file system went away under the job.
+  any:
+    - '(?i): stale (?:NFS )?file handle|\] Stale file handle'
+    - '(?:cannot|failed to) \w+ .*: Transport endpoint is not connected'
+    - 'nfs: server \S+ not responding'
+  match:
+    - 'cat: /mnt/cache/index: Stale file handle'
+    - 'ls: cannot access ''/mnt/data'': Transport endpoint is not connected'
+    - 'nfs: server files01 not responding, timed out'
+  reject: ['shutdown: Transport endpoint is not connected']
+
+- id: gpu-lost
+  reason: The runner lost its GPU.
+  machine: true
+  any:
+    - 'GPU has fallen off the bus|GPU is lost'
+    - 'Unable to determine the device handle for GPU'
+    - 'Failed to initialize NVML: (?:Unknown Error|Driver/library version mismatch)'
+    - 'NVIDIA-SMI has failed because it couldn''t communicate with the NVIDIA driver'
+    - 'uncorrectable (?:ECC|NVLink) error (?:encountered|detected)|cudaErrorECCUncorrectable|CUDA_ERROR_ECC_UNCORRECTABLE'
+    - 'NVRM: Xid \(\S+\): (?:48|62|64|74|79|95|119|120),'
+    - 'nvidia-container-cli: (?:initialization|detection) error: (?:nvml|driver) (?:rpc )?error'
+    - 'CUDA-capable device(?:s are|\(s\) is/are) busy or unavailable'
+    - 'amdgpu.*(?:GPU reset\(\d+\) failed|GPU Recovery Failed|device lost from bus)'
+  match:
+    - 'NVRM: GPU 0000:3b:00.0: GPU has fallen off the bus.'
+    - 'Unable to determine the device handle for GPU0000:3B:00.0: Unknown Error'
+    - 'Failed to initialize NVML: Unknown Error'
+    - 'NVIDIA-SMI has failed because it couldn''t communicate with the NVIDIA driver.'
+    - 'RuntimeError: CUDA error: uncorrectable ECC error encountered'
+    - 'NVRM: Xid (PCI:0000:3b:00): 119, pid=911, Timeout waiting for RPC from GSP'
+    - 'nvidia-container-cli: initialization error: driver rpc error: timed out: unknown'
+    - 'RuntimeError: CUDA error: CUDA-capable device(s) is/are busy or unavailable'
+    - 'amdgpu 0000:0c:00.0: amdgpu: GPU reset(2) failed'
+  reject:
+    - 'RuntimeError: CUDA error: an illegal memory access was encountered'
+    - 'torch.OutOfMemoryError: CUDA out of memory. Tried to allocate 2.00 GiB'
+    - 'NVRM: Xid (PCI:0000:3b:00): 31, pid=911, MMU Fault'
+    - 'Memory access fault by GPU node-2 on address 0x7f00'

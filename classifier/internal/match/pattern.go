@@ -82,3 +82,10 @@ func (p *Pattern) Possible(text []byte) bool {
 	}
 	return true
 }
+
+// NeedsLineBreak reports whether the pattern requires a line feed, and so can match no line.
+func (p *Pattern) NeedsLineBreak() bool {
+	return slices.ContainsFunc(p.needs, func(need choice) bool {
+		return !slices.ContainsFunc(need, func(l literal) bool { return !strings.Contains(l.text, "\n") })
+	})
+}

@@ -9,15 +9,27 @@ import (
 
 const (
 	maxSpellings = 48 // most literals that one stretch of a pattern is spelled out to
-	maxClass     = 4  // most characters of a class that is spelled out
+	maxClass     = 6  // most characters of a class that is spelled out
 	longEnough   = 10 // a literal this long gains nothing from being multiplied
 )
 
 // facts are what is known of the text that a part of a pattern matches:
-// either all of its spellings, or choices that each must be met.
+// either all of its spellings, or choices that each must be met and how it starts.
 type facts struct {
 	spellings choice
 	needs     []choice
+	// starts lets a prefix that the parser factored out of alternatives be put back.
+	starts choice
+}
+
+func (f facts) openings() choice {
+	switch {
+	case f.spellings != nil:
+		return f.spellings
+	case f.starts != nil:
+		return f.starts
+	}
+	return emptyText
 }
 
 var emptyText = choice{{}}
@@ -106,22 +118,29 @@ func studyClass(ranges []rune) facts {
 
 func studySequence(subs []*syntax.Regexp) facts {
 	var needs []choice
-	run, whole := emptyText, true
+	var starts choice
+	run := emptyText
 	for _, re := range subs {
 		sub := study(re)
 		if joinable(run, sub.spellings) {
 			run = join(run, sub.spellings)
 			continue
 		}
-		needs, whole = append(require(needs, run), sub.needs...), false
+		if joinable(run, sub.starts) && (starts == nil || run.shortest() > 0) {
+			run = join(run, sub.starts)
+		}
+		if starts == nil {
+			starts = run
+		}
+		needs = append(require(needs, run), sub.needs...)
 		if run = sub.spellings; run == nil {
 			run = emptyText
 		}
 	}
-	if whole {
+	if starts == nil {
 		return facts{spellings: run}
 	}
-	return facts{needs: require(needs, run)}
+	return facts{needs: require(needs, run), starts: starts}
 }
 
 func joinable(left, right choice) bool {
@@ -145,12 +164,12 @@ func join(left, right choice) choice {
 }
 
 func studyAlternatives(subs []*syntax.Regexp) facts {
-	var spellings, best choice
+	var openings, best choice
 	whole, certain := true, true
 	for _, re := range subs {
 		sub := study(re)
 		whole = whole && sub.spellings != nil
-		spellings = append(spellings, sub.spellings...)
+		openings = append(openings, sub.openings()...)
 		if needs := sub.required(); len(needs) > 0 {
 			best = append(best, slices.MaxFunc(needs, func(a, b choice) int { return a.worth() - b.worth() })...)
 		} else {
@@ -159,9 +178,9 @@ func studyAlternatives(subs []*syntax.Regexp) facts {
 	}
 	switch {
 	case whole:
-		return facts{spellings: spellings}
+		return facts{spellings: openings}
 	case certain:
-		return facts{needs: []choice{best}}
+		return facts{needs: []choice{best}, starts: openings}
 	}
-	return facts{}
+	return facts{starts: openings}
 }

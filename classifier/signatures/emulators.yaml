@@ -1,0 +1,35 @@
+- id: emulator-boot
+  reason: The Android emulator did not boot.
+  any:
+    - '(?i)time(?:d )?out (?:while )?waiting for (?:the )?emulator to (?:boot|start)'
+    - '(?i)emulator (?:failed to|did not|didn''t) (?:boot|finish booting)'
+    - 'detected a hanging thread ''QEMU2'
+    - 'Can''t find service: (?:package|activity)'
+  match:
+    - 'Error: Timeout waiting for emulator to boot.'
+    - 'Emulator did not boot within 600 seconds'
+    - 'ERROR | detected a hanging thread ''QEMU2 CPU0 thread''. No response for 19000 ms'
+    - 'adb: failed to install app.apk: cmd: Can''t find service: package'
+  reject:
+    - 'Failure [INSTALL_FAILED_OLDER_SDK]'
+    - 'PANIC: Unknown AVD name [pixel]'
+
+# Xcode reports these as a failure of the test run, though no test has begun.
+- id: simulator-boot
+  reason: The iOS simulator did not boot.
+  machine: true
+  any:
+    - '(?i)unable to boot the simulator'
+    - 'Failed to start launchd_sim'
+    - '(?i)timed out (?:waiting|trying) .*(?:simulator to boot|to boot simulator)'
+    - 'CoreSimulatorService connection (?:became invalid|interrupted)'
+    - 'Simulator device failed to boot'
+  match:
+    - 'Unable to boot the Simulator. launchd failed to respond.'
+    - 'Underlying Error: Failed to start launchd_sim: could not bind to session'
+    - 'Timed out waiting 120 seconds for simulator to boot, current state is 1.'
+    - 'CoreSimulatorService connection became invalid. Simulator services will no longer be available.'
+    - 'Simulator device failed to boot.'
+  reject:
+    - 'xcodebuild: error: Unable to find a destination matching the provided destination specifier'
+    - 'Unable to boot device in current state: Booted'

@@ -1,0 +1,42 @@
+- id: rate-limit
+  reason: A server limited the rate of requests.
+  any:
+    - '(?i)\b429\W{1,4}(?:Client Error: )?Too Many Requests|Too Many Requests\W{1,4}429\b'
+    - '<status>429\b'
+    - 'API rate limit exceeded|exceeded a secondary rate limit|(?i:403:? (?:Client Error: )?\(?rate limit exceeded)'
+    - '\((?:RequestLimitExceeded|ThrottlingException|Throttling|SlowDown|TooManyRequestsException)\) when calling'
+  match:
+    - 'error: Request failed "429 Too Many Requests"'
+    - 'curl: (22) The requested URL returned error: 429'
+    - 'API rate limit exceeded for 198.51.100.4.'
+    - 'An error occurred (SlowDown) when calling the PutObject operation'
+  reject:
+    - 'src/limit.c:429: undefined reference to `wait'''
+    - 'Tests: 429 passed'
+
+- id: server-error
+  reason: A server answered with an error of its own (5xx).
+  any:
+    - '(?i)\b5\d\d\W{1,4}(?:Internal Server Error|Bad Gateway|Service (?:Temporarily )?Unavailable|Gateway Time-?out|Server Error|Backend (?:fetch failed|unavailable|is unhealthy)|first byte timeout|Origin Error)'
+    - '(?i)(?:Internal Server Error|Bad Gateway|Service Unavailable|Gateway Time-?out)\W{1,4}(?:HTTP )?5\d\d\b'
+    - '<status>(?:50[0234]|52[0-7]|530)\b'
+    - '(?:reading|failed to fetch) https?://\S+ ?: (?:50[0234]|52[0-7])\b'
+    - '\((?:InternalError|ServiceUnavailable|RequestTimeout|50[0234])\) when calling the'
+    - 'upstream connect error or disconnect/reset before headers|no healthy upstream'
+    - 'ReasonPhrase: ?(?:Service Unavailable|Bad Gateway|Gateway Time)|Server is currently unavailable'
+    - 'We couldn''t respond to your request in time'
+  match:
+    - 'npm error 502 Bad Gateway - GET https://registry.example.com/left'
+    - 'gh: Service Unavailable (HTTP 503)'
+    - 'Could not GET ''https://maven.example.com/a.pom''. Received status code 502 from server'
+    - 'go: example.com/a@v1.0.0: reading https://proxy.example.com/example.com/a/@v/v1.0.0.mod: 522'
+    - 'An error occurred (InternalError) when calling the GetObject operation'
+    - 'upstream connect error or disconnect/reset before headers. reset reason: overflow'
+    - 'Failed to transfer file: https://maven.example.com/a.jar. ReasonPhrase: Bad Gateway.'
+    - 'We couldn''t respond to your request in time. Sorry about that.'
+  reject:
+    - 'curl: (22) The requested URL returned error: 404'
+    - 'Received status code 501 from server: HTTPS Required'
+    - 'expected status 200, got 503'
+    - 'Downloaded 503 files'
+    - 'make: *** [Makefile:502: all] Error 2'

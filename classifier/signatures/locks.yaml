@@ -1,0 +1,45 @@
+- id: package-lock
+  reason: Another process held the package manager's lock.
+  any:
+    - 'Could not get lock /var/'
+    - 'Unable to acquire the dpkg frontend lock .*is another process using it'
+    - 'dpkg(?: frontend| status database)? (?:lock )?(?:is|was) locked by another process'
+    - 'can''t create transaction lock on .*Resource temporarily unavailable'
+    - 'Another app is currently holding the yum lock|System management is locked by the application'
+    - 'Unable to lock database: temporary error'
+    - 'Another active Homebrew .*process is already in progress|process has already locked /'
+    - 'Timeout waiting to lock .* It is currently in use by another'
+    - 'Could not acquire (?:\w+ )?lock(?:\(s\)| for .*\.m2)'
+    - 'Another installation is (?:already )?in progress'
+    - 'Timeout \(\d+s\) when waiting for lock on'
+  match:
+    - 'E: Could not get lock /var/lib/apt/lists/lock. It is held by process 702 (apt-get)'
+    - 'E: Unable to acquire the dpkg frontend lock (/var/lib/dpkg/lock-frontend), is another process using it?'
+    - 'dpkg: error: dpkg frontend lock was locked by another process with pid 702'
+    - 'error: can''t create transaction lock on /var/lib/rpm/.rpm.lock (Resource temporarily unavailable)'
+    - 'System management is locked by the application with pid 702 (zypper).'
+    - 'ERROR: Unable to lock database: temporary error (try again later)'
+    - 'Error: Another active Homebrew update process is already in progress.'
+    - 'Timeout waiting to lock journal cache (/home/ci/.gradle/caches/journal-1). It is currently in use by another Gradle instance.'
+    - '[ERROR] Could not acquire lock(s)'
+    - 'Error 1618: Another installation is already in progress.'
+    - 'error: Timeout (300s) when waiting for lock on `/home/ci/.cache/uv`'
+  reject:
+    - 'E: Unable to acquire the dpkg frontend lock (/var/lib/dpkg/lock-frontend), are you root?'
+    - 'error: the lock file Cargo.lock needs to be updated but --locked was passed'
+
+# A file that the build's own steps fight over is the build's fault, so this
+# covers only what the runner does around them.
+- id: workspace-lock
+  reason: A process left over on the runner held a file in the workspace.
+  any:
+    - 'java\.nio\.file\.FileSystemException: .*being used by another process'
+    - 'Cannot delete workspace ?: ?Unable to delete .*Tried \d+ times'
+    - 'Unable to create ''.*\.git/.*\.lock'': File exists'
+    - 'EBUSY: resource busy or locked, (?:rmdir|unlink|rename) '
+  match:
+    - 'java.nio.file.FileSystemException: C:\ws\app\a.dll: The process cannot access the file because it is being used by another process'
+    - 'ERROR: Cannot delete workspace :Unable to delete ''C:\ws\app\a.dll''. Tried 3 times'
+    - 'fatal: Unable to create ''/ws/app/.git/index.lock'': File exists.'
+    - 'Error: EBUSY: resource busy or locked, rmdir ''C:\ws\app'''
+  reject: ['error MSB3021: Unable to copy file "a.dll". The process cannot access the file because it is being used by another process.']
