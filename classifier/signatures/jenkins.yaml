@@ -27,7 +27,7 @@
   machine: true
   any:
     - 'AgentOfflineException|ExecutorStepExecution\$RemovedNode(?:Timeout)?Cause'
-    - '^(?:ERROR: )?Agent was removed|Timeout waiting for agent to come back'
+    - '^(?:ERROR: )?Agent was removed|^Jenkins agent was removed|Timeout waiting for agent to come back'
     - 'was marked offline: (?:Connection was broken|Node is being removed|This agent is offline because)'
     - 'was deleted; cancelling node body'
     - 'seems to be removed or offline .*; will wait for'
@@ -35,6 +35,7 @@
   match:
     - 'org.jenkinsci.plugins.workflow.support.steps.AgentOfflineException: Unable to create live FilePath for linux-3'
     - 'Agent was removed'
+    - 'Jenkins agent was removed during the build'
     - 'linux-3 was marked offline: Connection was broken'
     - 'Agent linux-3 was deleted; cancelling node body'
     - 'linux-3 seems to be removed or offline (java.lang.InterruptedException); will wait for 5 min 0 sec for it to come back online'

@@ -73,6 +73,8 @@
     - 'GitLab failure reason: no_matching_runner'
     - 'GitLab failure reason: stuck_pending_no_matching_runners'
     - 'GitLab failure reason: ci_quota_exceeded'
+    - 'Buildkite job expired before an agent took it'
+    - 'Buildkite signal reason: process_run_error'
 
 - id: ci-internal-error
   reason: The CI service had an internal error.
