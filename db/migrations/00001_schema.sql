@@ -62,7 +62,7 @@ CREATE TABLE probes (
     filler TEXT NOT NULL
 );
 
--- The latest check run or status of each name on a commit, but for Actions'.
+-- The check runs or statuses of each name on a commit, but for Actions' jobs.
 CREATE TABLE reports (
     repo_id     BIGINT NOT NULL,
     commit_sha  TEXT NOT NULL,

@@ -98,15 +98,16 @@ type Rerun struct {
 type Request struct {
 	ID int64
 	Command
-	Comment int64
-	Issue   int
-	OnPull  bool
-	Sender  string
-	State   RequestState
-	Trusted bool   // the sender has write access
-	Head    string // the pull request's head when it was taken up
-	Reply   string // Markdown
-	Created time.Time
+	Comment  int64
+	Thread   int // the issue or pull request
+	OnPull   bool
+	Sender   string
+	State    RequestState
+	Trusted  bool   // the sender has write access
+	Head     string // the pull request's head when it was taken up
+	Reply    string // Markdown
+	Answered bool   // its present state has had its reaction and reply
+	Created  time.Time
 }
 
 // RequestState is how far a request has got.

@@ -22,6 +22,14 @@ type Report struct {
 	Finished time.Time
 }
 
+// Time returns when the report was made.
+func (r Report) Time() time.Time {
+	if r.Finished.IsZero() {
+		return r.Started
+	}
+	return r.Finished
+}
+
 // Provider is a CI service.
 type Provider interface {
 	// Name is stored with its runs, so it never changes.

@@ -38,6 +38,11 @@ func IssueSubject(kind Kind, repo int64, number int) Subject {
 	return Subject{kind, repo, strconv.Itoa(number)}
 }
 
+// ReportSubject returns the work on a check or a status.
+func ReportSubject(repo int64, report Report) Subject {
+	return Subject{KindReport, repo, report.Commit + " " + report.Name}
+}
+
 // Run undoes RunSubject.
 func (s Subject) Run() RunID {
 	provider, key, _ := strings.Cut(s.Key, " ")

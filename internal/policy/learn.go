@@ -49,7 +49,7 @@ func Teach(fingerprint string, request ci.Request, now time.Time) ci.Signature {
 		Verdict:     request.Verdict,
 		Reason:      "A maintainer marked this failure as " + string(request.Verdict) + ".",
 		Retry:       request.Verdict != ci.Real,
-		Issue:       request.Command.Issue,
+		Issue:       request.Issue,
 		Fingerprint: fingerprint,
 		TaughtBy:    request.Sender,
 		Created:     now,
