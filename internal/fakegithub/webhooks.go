@@ -82,6 +82,13 @@ func (s *Server) DeliverTo(url string) { s.change(func() { s.hook.url = url }) }
 // FilterDeliveries sets the filter; nil sends everything once.
 func (s *Server) FilterDeliveries(filter Filter) { s.change(func() { s.hook.filter = filter }) }
 
+// Ping sends the event with which GitHub tries a webhook, whatever the filter says.
+func (s *Server) Ping() {
+	s.change(func() {
+		s.enqueue(Delivery{Event: Event{Name: "ping"}, GUID: s.newGUID(), Body: []byte(`{"zen": "Try again.", "hook_id": 1}`)})
+	})
+}
+
 // Flush waits until every webhook so far has been answered, those caused by
 // API calls too, and returns how many there have been.
 func (s *Server) Flush() (deliveries int) {
@@ -136,10 +143,15 @@ func (s *Server) emit(event Event, installation, repo int64, payload func() obje
 		fields["action"] = event.Action
 	}
 	body, _ := json.Marshal(fields) // as in reply.encode
-	guid := fmt.Sprintf("%08x-0000-4000-8000-%012x", uint32(time.Now().UnixNano()), s.newID())
+	guid := s.newGUID()
 	for range copies {
 		s.enqueue(Delivery{Event: event, GUID: guid, Body: body, installation: installation, repo: repo})
 	}
+}
+
+// newGUID is unique among servers too.
+func (s *Server) newGUID() string {
+	return fmt.Sprintf("%08x-0000-4000-8000-%012x", uint32(time.Now().UnixNano()), s.newID())
 }
 
 func (s *Server) enqueue(d Delivery) {
