@@ -12,6 +12,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
 	"github.com/mulligan-ci/mulligan/internal/ci"
+	"github.com/mulligan-ci/mulligan/internal/store"
 )
 
 // Metrics are one server's. Counters start from zero with its process.
@@ -20,12 +21,13 @@ type Metrics struct {
 	deliveries, work, workSeconds *prometheus.CounterVec
 	verdicts, reruns, results     *prometheus.CounterVec
 	answers                       prometheus.Histogram
+	quota                         *prometheus.GaugeVec
 }
 
-// New returns metrics that read their gauges from state at each scrape.
-func New(state State) *Metrics {
+// New returns the metrics of a server on a store.
+func New(records *store.Store, now func() time.Time) *Metrics {
 	registry := prometheus.NewRegistry()
-	registry.MustRegister(newGauges(state), collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	registry.MustRegister(newGauges(records, now), collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	counter := func(name, help string, labels ...string) *prometheus.CounterVec {
 		return promauto.With(registry).NewCounterVec(prometheus.CounterOpts{Name: name, Help: help}, labels)
 	}
@@ -40,6 +42,9 @@ func New(state State) *Metrics {
 		answers: promauto.With(registry).NewHistogram(prometheus.HistogramOpts{
 			Name: "mulligan_delivery_seconds", Help: "Time to answer a webhook delivery.",
 		}),
+		quota: promauto.With(registry).NewGaugeVec(prometheus.GaugeOpts{
+			Name: "mulligan_github_quota_remaining", Help: "API calls left, as of the last one.",
+		}, []string{"installation"}),
 	}
 	m.startAtZero()
 	return m
@@ -84,3 +89,8 @@ func (m *Metrics) Rerun(cause string) { m.reruns.WithLabelValues(cause).Inc() }
 
 // RerunEnded counts how a failed job went the next time.
 func (m *Metrics) RerunEnded(outcome ci.Outcome) { m.results.WithLabelValues(string(outcome)).Inc() }
+
+// Quota notes how many calls an installation has left.
+func (m *Metrics) Quota(installation int64, remaining int) {
+	m.quota.WithLabelValues(strconv.FormatInt(installation, 10)).Set(float64(remaining))
+}
