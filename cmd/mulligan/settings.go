@@ -39,7 +39,7 @@ func (f *serverFlags) table() []setting {
 	return []setting{
 		{"app-id", "", "the GitHub App's `number`", f.readAppID},
 		{"private-key-file", "", "the App's private key, a PEM `file`", f.readKey},
-		{"github-api-url", "https://api.github.com", "GitHub's API `URL`; Enterprise Server's ends in /api/v3", checked(&s.GitHubAPIURL, github.ParseURL)},
+		{"github-api-url", github.DefaultAPIURL, "GitHub's API `URL`; Enterprise Server's ends in /api/v3", checked(&s.GitHubAPIURL, github.ParseURL)},
 		{"database", dsn.Default, "a SQLite `path` or a postgres:// URL", checked(&s.Database, dsn.Parse)},
 		{"listen", ":8080", "the `address` for webhooks and health checks", checked(&s.Listen, port)},
 		{"dashboard-listen", "127.0.0.1:8081", "the `address` for the dashboard and metrics", checked(&s.DashboardListen, port)},

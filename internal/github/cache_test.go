@@ -52,12 +52,12 @@ func TestAPageAddedAfterAnUnchangedOneIsFound(t *testing.T) {
 	client, repo := stub(t, 0, func(w http.ResponseWriter, r *http.Request) {
 		switch {
 		case r.URL.Query().Get("page") == "2" && grown.Load():
-			io.WriteString(w, `[{"id": 2}]`)
+			_, _ = io.WriteString(w, `[{"id": 2}]`)
 		case r.Header.Get("If-None-Match") != "":
 			w.WriteHeader(http.StatusNotModified)
 		default:
 			w.Header().Set("ETag", `"full"`)
-			io.WriteString(w, "["+strings.Repeat(`{"id": 1},`, PageSize-1)+`{"id": 1}]`)
+			_, _ = io.WriteString(w, "["+strings.Repeat(`{"id": 1},`, PageSize-1)+`{"id": 1}]`)
 		}
 	})
 	for _, want := range []int{PageSize, PageSize + 1} {

@@ -20,7 +20,10 @@ import (
 	"github.com/mulligan-ci/mulligan/internal/ci"
 )
 
-const defaultTimeout = 15 * time.Second
+const (
+	defaultTimeout = 15 * time.Second
+	userAgent      = "mulligan"
+)
 
 // Options say where GitHub is and how to sign in: as an App, or with a token.
 type Options struct {

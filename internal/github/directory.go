@@ -12,15 +12,20 @@ import (
 
 // Installations lists the App's installations, suspended ones too.
 func (c *Client) Installations(ctx context.Context) ([]ci.Installation, error) {
-	all, err := All(func(page gh.ListOptions) ([]*gh.Installation, *gh.Response, error) {
-		return c.AppAPI().Apps.ListInstallations(ctx, &page)
-	})
+	all, err := c.InstallationDetails(ctx)
 	return converted(all, func(i *gh.Installation) ci.Installation {
 		return ci.Installation{
 			ID: i.GetID(), Account: i.GetAccount().GetLogin(),
 			Created: i.GetCreatedAt().Time, Suspended: i.SuspendedAt != nil,
 		}
 	}), err
+}
+
+// InstallationDetails is Installations with all that GitHub says of each.
+func (c *Client) InstallationDetails(ctx context.Context) ([]*gh.Installation, error) {
+	return All(func(page gh.ListOptions) ([]*gh.Installation, *gh.Response, error) {
+		return c.AppAPI().Apps.ListInstallations(ctx, &page)
+	})
 }
 
 // Repos lists the repositories that an installation covers.

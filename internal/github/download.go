@@ -48,7 +48,7 @@ func (c *Client) open(ctx context.Context, link *url.URL) (io.ReadCloser, error)
 	defer d.idle.Stop()
 
 	request := &http.Request{Method: http.MethodGet, URL: link, Header: http.Header{}}
-	response, err := (&http.Client{Transport: c.network}).Do(request.WithContext(ctx))
+	response, err := (&http.Client{Transport: c.network}).Do(request.WithContext(ctx)) //nolint:bodyclose // the download closes it
 	if err != nil {
 		err = d.cause(err)
 	} else {

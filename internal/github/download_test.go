@@ -55,7 +55,7 @@ func TestLogErrorsHoldNoSignedLink(t *testing.T) {
 func TestADownloadFailsWhenItStalls(t *testing.T) {
 	client, _ := stub(t, 50*time.Millisecond, func(w http.ResponseWriter, r *http.Request) {
 		if r.URL.Path == "/midway" {
-			io.WriteString(w, "the first line\n")
+			_, _ = io.WriteString(w, "the first line\n")
 			w.(http.Flusher).Flush()
 		}
 		<-r.Context().Done()

@@ -86,7 +86,7 @@ func TestPullsAreFoundByHeadRepositoryAndBranch(t *testing.T) {
 
 func TestAnIgnoredFilterIsAppliedHere(t *testing.T) {
 	client, repo := stub(t, 0, func(w http.ResponseWriter, _ *http.Request) {
-		io.WriteString(w, `[{"number": 1, "head": {"ref": "fix", "label": "stranger:fix"}},
+		_, _ = io.WriteString(w, `[{"number": 1, "head": {"ref": "fix", "label": "stranger:fix"}},
 			{"number": 2, "head": {"ref": "other", "label": "author:other"}},
 			{"number": 3, "head": {"ref": "fix", "label": "author:fix", "repo": null}}]`)
 	})
@@ -136,7 +136,7 @@ func serve(answers map[string]string) http.HandlerFunc {
 		if answers[r.URL.Path] == "" {
 			w.WriteHeader(http.StatusNotFound)
 		}
-		io.WriteString(w, answers[r.URL.Path])
+		_, _ = io.WriteString(w, answers[r.URL.Path])
 	})).ServeHTTP
 }
 

@@ -52,7 +52,7 @@ func newSession(c *Client, id int64) *session {
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	})
 	s.api.BaseURL = c.base
-	s.api.UserAgent = "mulligan"
+	s.api.UserAgent = userAgent
 	return s
 }
 
