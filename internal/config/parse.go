@@ -18,19 +18,6 @@ var (
 	reproducerKeys = []string{"start", "end"}
 )
 
-// sections says where a key belongs, for one that is indented wrongly.
-var sections = []struct {
-	where string
-	keys  []string
-}{
-	{"at the top level", topKeys},
-	{"under retry", retryKeys},
-	{"under umbrella, or in a signature", umbrellaKeys},
-	{"in a signature", signatureKeys},
-	{"under a signature's examples", exampleKeys},
-	{"under reproducer", reproducerKeys},
-}
-
 // Parse reads a configuration file. An empty one gives the defaults. The error
 // is a Problems; with it, the Config holds nothing but the warnings.
 func Parse(file []byte) (Config, error) {

@@ -102,6 +102,8 @@ func TestAFileReadsTheSameHoweverItWasSaved(t *testing.T) {
 		"CRLF":                strings.ReplaceAll(everyKey, "\n", "\r\n"),
 		"CR":                  strings.ReplaceAll(everyKey, "\n", "\r"),
 		"non-breaking spaces": strings.ReplaceAll(everyKey, " ", "\u00A0"),
+		"zero-width spaces":   strings.ReplaceAll(everyKey, ":", "\u200B:"),
+		"tabs on blank lines": strings.ReplaceAll(everyKey, "\n", "\n\t\n"),
 		"document markers":    "---\n" + everyKey + "...\n---\n",
 		"UTF-16":              encode(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM)),
 		"UTF-16 without BOM":  encode(unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)),
@@ -125,7 +127,7 @@ func TestSpellingsThatMeanTheSame(t *testing.T) {
 		"retry: {limit: 10}":             {"retry: {limit: '10'}", "retry: {limit: 010}"},
 		"{ignore: a, retry: {never: a}}": {"ignore: &jobs [a]\nretry: {never: *jobs}"},
 		one + "}":                        {"signatures: {id: a, verdict: FLAKY, pattern: [widget jammed]}", "signatures:\n- id: a\n  verdict: flaky\n  pattern: |\n    widget jammed\n"},
-		one + ", expires: 2027-03-01}":   {one + ", expires: '2027-3-1'}", one + ", expires: 2027/03/01}", one + ", expires: 2027-03-01T00:00:00Z}"},
+		one + ", expires: 2027-03-01}":   {one + ", expires: '2027-3-1'}", one + ", expires: 2027/03/01}", one + ", expires: 1 Mar 2027}", one + ", expires: 2027-03-01T00:00:00Z}"},
 		one + "}\n- {id: b, verdict: flaky, pattern: 'widget jammed'}": {
 			"signatures:\n- &first {id: a, verdict: flaky, pattern: 'widget jammed'}\n- {<<: *first, id: b}",
 		},
@@ -174,6 +176,18 @@ func TestEachErrorHasItsLineAndCause(t *testing.T) {
 		{"reproducer:\n  start: begin", 1, "both start and end"},
 		{"reproducer:\n  start: '.*'\n  end: end", 2, "empty line"},
 		{"mode: act\n---\ncomment: never", 3, "second document"},
+		{"mode: dry-run", 1, `did you mean "observe"?`},
+		{"comment: false", 1, `did you mean "never"?`},
+		{"retry: 3", 1, "retry: {limit: 2}"},
+		{"retry.limit: 3", 1, "indented under retry:"},
+		{"retry:\n  limit:3", 1, "space after the colon"},
+		{"mode = 'observe'", 1, "key: value"},
+		{"providers: []", 1, "providers file"},
+		{"retry:\n  never:\n    -deploy*\n    -ship*", 3, "a plain - and a space"},
+		{"retry:\n  never:\n    – deploy*", 3, "a plain - and a space"},
+		{"retry:\n  whole_workflow: true", 2, "['*'] means all"},
+		{"ignore:\n  - !slow tests", 2, "takes for a tag"},
+		{"signatures:\n  gpu:\n    verdict: flaky", 2, "- id: NAME"},
 		{"retry: &loop\n  <<: *loop", 2, "merges itself"},
 
 		{head, 2, "needs a pattern"},
@@ -193,6 +207,16 @@ func TestEachErrorHasItsLineAndCause(t *testing.T) {
 		{"signatures:\n  - {id: a, verdict: infra, pattern: widget jammed}", 2, `did you mean "infrastructure"?`},
 		{"signatures:\n  - widget jammed", 2, "must hold keys"},
 
+		{head + "    regex: widget jammed", 4, `did you mean "pattern"?`},
+		{head + "    pattern: widget jammed\n    id: b", 5, "with a dash"},
+
+		{"mode:observe\ncomment: never", 1, "space after the colon"},
+		{"```yaml\nmode: observe\n```", 1, "Markdown"},
+		{"<<<<<<< HEAD\nmode: act\n=======\nmode: observe\n>>>>>>> topic", 1, "merge conflict"},
+		{"ignore:\n  * lint", 2, "a plain - and a space"},
+		{head + "    contains: 'can't connect'", 4, "apostrophe twice"},
+		{head + "    contains: [ERROR] widget jammed", 4, "begins with punctuation"},
+		{head + "    contains: \x1b[31mwidget jammed", 4, "colour codes"},
 		{"mode: act: now", 1, "not valid YAML"},
 		{"mode: act\nretry:\n\tlimit: 1\n", 3, "not tabs"},
 		{"mode: act\nretry:\n    limit: 1\n    learned: true\n  authors: true\ncomment: never\n", 5, "not valid YAML"},
@@ -225,11 +249,19 @@ func TestAllErrorsAreReportedInOrder(t *testing.T) {
 func TestWarnings(t *testing.T) {
 	const head = "signatures:\n- id: a\n  verdict: real\n"
 	for text, want := range map[string]string{
-		"retry:\n  never: deploy*, publish*":                "line 2: \"deploy*, publish*\" is one name",
-		"ignore: [test (linux, 3.12)]":                      "line 1: \"test (linux\" has no closing",
-		head + "  contains: widget jammed in slot #5":       "line 4: contains ends before \"#5\"",
-		head + "  contains: ‘widget jammed’":                "line 4: the curly quotes",
-		head + "  contains: widget jammed\n  retry: true\n": "line 5: retry has no effect",
+		"retry:\n  never: deploy*, publish*":                    "line 2: \"deploy*, publish*\" is one name",
+		"ignore: [test (linux, 3.12)]":                          "line 1: \"test (linux\" has no closing",
+		head + "  contains: widget jammed in slot #5":           "line 4: contains ends before \"#5\"",
+		"retry: {never: ['^deploy.*']}":                         "line 1: \"^deploy.*\" is read as a glob",
+		"retry: {never: [ship.yml]}":                            "line 1: \"ship.yml\" is a file's name",
+		"ignore: ['!lint']":                                     "line 1: \"!lint\" excludes nothing",
+		head + "  pattern: /widget jammed/i":                    "line 4: pattern has slashes",
+		head + "  pattern: '[ERROR] widget jammed'":             "line 4: pattern has a word in [ ]",
+		head + `  pattern: 'widget \\d+ jammed'`:                "line 4: pattern has a doubled backslash",
+		head + "  contains: widget .* jammed":                   "line 4: contains is plain text",
+		head + "  contains: 2026-01-02T03:04:05Z widget jammed": "line 4: contains begins with a timestamp",
+		head + "  contains: ‘widget jammed’":                    "line 4: the curly quotes",
+		head + "  contains: widget jammed\n  retry: true\n":     "line 5: retry has no effect",
 	} {
 		got := mustParse(t, text)
 		if len(got.Warnings) != 1 || !strings.HasPrefix(got.Warnings[0].String(), want) {

@@ -75,7 +75,7 @@ func (p *parser) entries(of entry, depth int) []entry {
 	case isNull(node):
 		return nil
 	case node.Kind != yaml.MappingNode:
-		p.fail(of.line, "%s must hold keys and values, not %s", of.key, describe(node))
+		p.fail(of.line, "%s must hold keys and values, not %s%s", of.key, describe(node), mappingHint(of))
 		return nil
 	case depth > maxMergeDepth:
 		p.fail(of.line, "<< merges too deeply, or merges itself")
@@ -94,7 +94,7 @@ func (p *parser) entries(of entry, depth int) []entry {
 				merged = append(merged, p.entries(source, depth+1)...)
 			}
 		} else if earlier, seen := lines[e.key]; seen {
-			p.fail(e.line, "%s is set twice: it is on line %d too", quote(e.key), earlier)
+			p.fail(e.line, "%s is set twice: it is on line %d too%s", quote(e.key), earlier, twiceHint(e.key))
 		} else {
 			lines[e.key] = e.line
 			own = append(own, e)
@@ -115,21 +115,9 @@ func (p *parser) known(of entry, keys []string) []entry {
 		if slices.Contains(keys, e.key) {
 			return false
 		}
-		p.fail(e.line, "unknown key %s in %s; %s", quote(e.key), of.key, keyHint(e.key, keys))
+		p.fail(e.line, "unknown key %s in %s; %s", quote(e.key), of.key, keyHint(e, keys))
 		return true
 	})
-}
-
-func keyHint(key string, keys []string) string {
-	for _, section := range sections {
-		if slices.Contains(section.keys, key) && closest(key, keys) == "" {
-			return "it belongs " + section.where
-		}
-	}
-	if meant := closest(key, keys); meant != "" {
-		return "did you mean " + quote(meant) + "?"
-	}
-	return "expected " + oneOf(keys)
 }
 
 // items returns a list's items. A single value is a list of one.

@@ -2,8 +2,10 @@ package config
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/agnivade/levenshtein"
 )
@@ -37,16 +39,34 @@ func quote(value string) string {
 	return strconv.Quote(value)
 }
 
-// closest returns the choice that word is probably a misspelling of, or "".
+// otherWords are what people write from habit, or from other tools.
+var otherWords = map[string][]string{
+	"observe": {"dry-run", "dry_run", "dryrun", "read-only", "readonly", "off"},
+	"always":  {"true", "yes", "on"},
+	"never":   {"false", "no", "off", "none"},
+	"ignore":  {"exclude", "skip"},
+	"retry":   {"retries", "rerun", "re-run"},
+	"limit":   {"max", "attempts", "max_attempts", "max_retries", "retries"},
+	"id":      {"name"},
+	"verdict": {"type", "kind", "category"},
+	"pattern": {"regex", "regexp"},
+	"reason":  {"description"},
+}
+
+// closest returns the choice that word probably stands for, or "".
 func closest(word string, choices []string) string {
 	word = strings.ToLower(word)
-	best, least := "", max(2, len(word)/3)+1
+	length := utf8.RuneCountInString(word)
+	best, least := "", max(2, length/3)+1
 	for _, choice := range choices {
 		distance := levenshtein.ComputeDistance(word, choice)
-		if len(word) >= 4 && (strings.HasPrefix(choice, word) || strings.HasPrefix(word, choice)) {
+		if length >= 4 && (strings.HasPrefix(choice, word) || strings.HasPrefix(word, choice)) {
 			distance = min(distance, 2)
 		}
-		if distance < least && distance < len(word) {
+		if slices.Contains(otherWords[choice], word) {
+			return choice
+		}
+		if distance < least && distance < length {
 			best, least = choice, distance
 		}
 	}

@@ -86,9 +86,7 @@ func (p *parser) regexp(e entry) *regexp.Regexp {
 // pattern returns text that is to be looked for in one line of a log.
 func (p *parser) pattern(e entry) (string, bool) {
 	text, ok := p.text(e)
-	if _, curly := withoutCurlyQuotes(text); curly && e.value.Style == 0 {
-		p.warn(e.line, "the curly quotes around %s are part of it; YAML's quotes are straight", e.key)
-	}
+	p.doubtPattern(e, text)
 	switch {
 	case strings.Contains(text, "\n"):
 		p.fail(e.line, "%s must be one line; a signature's pattern may be a list of lines", e.key)

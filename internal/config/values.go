@@ -16,6 +16,8 @@ func (p *parser) text(e entry) (string, bool) {
 	switch {
 	case e.value.Kind != yaml.ScalarNode:
 		p.fail(e.line, "%s must be text, not %s; if it is meant as text, put it in single quotes", e.key, describe(e.value))
+	case e.value.Style&yaml.TaggedStyle != 0 && !strings.HasPrefix(e.value.Tag, "!!"):
+		p.fail(e.line, "%s begins with !, which YAML takes for a tag; put it in single quotes", e.key)
 	case isNull(e.value) && cutShort:
 		p.fail(e.line, "%s has no value, since # begins a comment; put it in single quotes", e.key)
 	case isNull(e.value), strings.TrimSpace(e.value.Value) == "":
@@ -100,35 +102,20 @@ func (p *parser) issue(e entry) int {
 	}
 	n, err := strconv.ParseInt(strings.TrimPrefix(text, "#"), 10, 32)
 	if err != nil || n < 1 {
-		p.fail(e.line, "%s must be the number of an issue in this repository, not %s", e.key, describe(e.value))
+		p.fail(e.line, "%s must be the number of an issue in this repository, such as 12, not %s", e.key, describe(e.value))
 	}
 	return int(n)
 }
 
 func (p *parser) date(e entry) time.Time {
-	for _, layout := range []string{"2006-1-2", "2006/1/2", time.RFC3339, time.DateTime} {
+	// 01/03/2027 is two different days, so it has no layout.
+	for _, layout := range []string{
+		"2006-1-2", "2006/1/2", "2006.1.2", time.RFC3339, time.DateTime, "2 Jan 2006", "2 January 2006", "Jan 2, 2006", "January 2, 2006",
+	} {
 		if day, err := time.Parse(layout, strings.ToUpper(word(e.value))); err == nil {
 			return day.UTC()
 		}
 	}
 	p.fail(e.line, "%s must be a date such as 2027-03-01 (year, month, day), not %s", e.key, describe(e.value))
 	return time.Time{}
-}
-
-func (p *parser) globs(of entry) Globs {
-	var globs Globs
-	for _, e := range p.items(of) {
-		glob, ok := p.name(e)
-		if !ok {
-			continue
-		}
-		switch {
-		case strings.Count(glob, "(") > strings.Count(glob, ")") && !strings.HasSuffix(glob, "*"):
-			p.warn(e.line, "%s has no closing parenthesis; inside [ ], put a name that holds a comma in single quotes", quote(glob))
-		case of.value.Kind == yaml.ScalarNode && strings.Contains(glob, ",") && !strings.Contains(glob, "("):
-			p.warn(e.line, "%s is one name; for several, write ['one', 'two']", quote(glob))
-		}
-		globs = append(globs, glob)
-	}
-	return globs
 }
