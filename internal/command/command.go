@@ -19,7 +19,7 @@ const (
 )
 
 var verdicts = map[string]ci.Verdict{
-	"flaky": ci.Flaky, "infra": ci.Infrastructure, "infrastructure": ci.Infrastructure, "real": ci.Real,
+	"flaky": ci.Flaky, "flakey": ci.Flaky, "flake": ci.Flaky, "infra": ci.Infrastructure, "infrastructure": ci.Infrastructure, "real": ci.Real,
 }
 
 // Parse returns a comment's commands in order, each once. Past the tenth, one
@@ -66,11 +66,14 @@ func same(a, b ci.Command) bool {
 
 func parseLine(line string) (ci.Command, bool) {
 	var command ci.Command
-	switch name, rest := firstWord(line); name {
-	case "/retry":
-		command = ci.Command{Verb: ci.Retry, Text: unwrap(rest)}
-	case "/mulligan":
-		command = parseVerb(firstWord(rest))
+	switch name, rest := firstWord(line); {
+	case bare(name) == "/retry" && meansEveryJob(rest):
+		command = ci.Command{Verb: ci.Retry}
+	case name == "/retry":
+		command = ci.Command{Verb: ci.Retry, Text: unwrap(withoutPlease(rest))}
+	case name == "/mulligan":
+		verb, rest := firstWord(rest)
+		command = parseVerb(strings.TrimLeft(bare(verb), "-"), rest)
 	default:
 		return command, false
 	}
@@ -89,46 +92,55 @@ func parseVerb(verb, rest string) ci.Command {
 		return ci.Command{Verb: ci.Help}
 	case ci.Pause, ci.Resume:
 		// "pause until Monday" would promise what we don't do.
-		if rest != "" {
+		if !isCourtesy(rest) {
 			return invalid(fmt.Sprintf("`/mulligan %s` takes nothing after it.", verb))
 		}
 		return ci.Command{Verb: verb}
 	case ci.Fixed:
 		return parseFixed(rest)
 	case ci.Soak:
-		count, err := strconv.Atoi(rest)
-		if err != nil || count < 1 || count > maxSoak {
-			return invalid(fmt.Sprintf("`/mulligan soak N` needs a number from 1 to %d.", maxSoak))
-		}
-		return ci.Command{Verb: ci.Soak, Count: count}
+		return parseSoak(rest)
 	case ci.Note:
 		if rest == "" {
 			return invalid("`/mulligan note TEXT` needs its text, on the same line.")
 		}
 		return ci.Command{Verb: ci.Note, Text: rest}
-	case ci.Retry:
+	case ci.Retry, "rerun", "re-run":
 		return invalid("To re-run failed jobs, write `/retry` or `/retry JOB`.")
+	case "unpause":
+		return invalid("To restart automatic re-runs, write `/mulligan resume`.")
 	}
 	return invalid("That is not a command; `/mulligan help` lists them.")
 }
 
+func parseSoak(rest string) ci.Command {
+	digits := regexp.MustCompile(`(?i)^x?(\d+) ?(?:x|times|runs)?$`).ReplaceAllString(bare(withoutPlease(rest)), "$1")
+	count, err := strconv.Atoi(digits)
+	if err != nil || count < 1 || count > maxSoak {
+		return invalid(fmt.Sprintf("`/mulligan soak N` needs a number from 1 to %d.", maxSoak))
+	}
+	return ci.Command{Verb: ci.Soak, Count: count}
+}
+
 func parseTeach(verb string, verdict ci.Verdict, rest string) ci.Command {
-	parts := regexp.MustCompile(`^(.*?)(?:(?:^| )#(\d+))?$`).FindStringSubmatch(rest)
-	job := unwrap(parts[1])
-	issue, err := strconv.ParseInt(parts[2], 10, 32)
-	if job == "" || parts[2] != "" && (err != nil || issue == 0) {
+	// An issue's address may be another repository's, which we can't tell here.
+	if regexp.MustCompile(`(?: https?://\S+/issues/| \S+/\S+#)\d+\S*$`).MatchString(rest) {
+		return invalid("Name the tracking issue by its number in this repository, as `#12`.")
+	}
+	parts := regexp.MustCompile(`^(.*?)(?:(?:^|,? )(?:#(\d+)|\(#(\d+)\))\.?)?$`).FindStringSubmatch(rest)
+	job, number := unwrap(parts[1]), parts[2]+parts[3]
+	issue, err := strconv.ParseInt(number, 10, 32)
+	if job == "" || number != "" && (err != nil || issue == 0) {
 		return invalid(fmt.Sprintf("`/mulligan %s JOB [#ISSUE]` needs a failed job's name, and may end with an issue's number.", verb))
 	}
 	return ci.Command{Verb: ci.Teach, Verdict: verdict, Text: job, Issue: int(issue)}
 }
 
 func parseFixed(rest string) ci.Command {
-	signature, commit, _ := strings.Cut(rest, " ")
-	signature, commit = unwrap(signature), strings.ToLower(unwrap(commit))
+	signature, commit, _ := strings.Cut(bare(rest), " ")
 	// GitHub shows a commit's address as its id, so people paste that.
-	if _, id, ok := strings.Cut(commit, "/commit/"); ok {
-		commit = id
-	}
+	commit = regexp.MustCompile(`^(?:(?:in|by) )?(?:\S+/commits?/)?`).ReplaceAllString(strings.ToLower(commit), "")
+	signature, commit = unwrap(signature), unwrap(commit)
 	if signature == "" || commit != "" && !isCommit(commit) {
 		return invalid("`/mulligan fixed SIGNATURE [COMMIT]` needs a signature's id, and may end with a commit's hash of 7 digits or more.")
 	}
@@ -140,22 +152,3 @@ func isCommit(id string) bool {
 }
 
 func invalid(sentence string) ci.Command { return ci.Command{Verb: ci.Invalid, Text: sentence} }
-
-// firstWord returns the first word in lower case, and the rest with single spaces.
-func firstWord(line string) (word, rest string) {
-	word, rest, _ = strings.Cut(strings.Join(strings.Fields(line), " "), " ")
-	return strings.ToLower(word), rest
-}
-
-// unwrap takes a name out of its quotes or backticks.
-func unwrap(name string) string {
-	for _, pair := range [][2]string{{"``", "``"}, {"`", "`"}, {`"`, `"`}, {"'", "'"}, {"“", "”"}, {"‘", "’"}} {
-		inner, opened := strings.CutPrefix(name, pair[0])
-		inner, closed := strings.CutSuffix(inner, pair[1])
-		if opened && closed && strings.TrimSpace(inner) != "" && !strings.Contains(inner, pair[1]) {
-			return strings.TrimSpace(inner)
-		}
-	}
-	// Markdown shows \* as *, so careful writers type that.
-	return strings.NewReplacer(`\*`, "*", `\_`, "_", `\[`, "[", `\]`, "]").Replace(name)
-}
