@@ -188,14 +188,13 @@ func (r reply) has(texts ...string) reply {
 	return r
 }
 
-func (r reply) lacks(texts ...string) reply {
+func (r reply) lacks(texts ...string) {
 	r.t.Helper()
 	for _, text := range texts {
 		if strings.Contains(r.text, text) {
 			r.t.Errorf("%s has %q:\n%s", r.path, text, r.text)
 		}
 	}
-	return r
 }
 
 func (r reply) links() (all []string) {
