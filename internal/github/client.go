@@ -7,7 +7,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"net/http"
 	"net/url"
 	"strings"
@@ -60,10 +59,11 @@ type Client struct {
 	network *http.Transport
 	app     *ghinstallation.AppsTransport // nil with a token
 
-	mu       sync.Mutex
-	sessions map[int64]*session
-	slug     string
-	noConfig map[ownerKey]time.Time // until when an owner is taken to have none
+	mu        sync.Mutex
+	sessions  map[int64]*session
+	self      string // the App's login, once known
+	askedSelf bool
+	noConfig  map[ownerKey]time.Time // until when an owner is taken to have none
 }
 
 var _ ci.Forge = (*Client)(nil)
@@ -138,28 +138,6 @@ func (c *Client) session(installation int64) *session {
 		c.sessions[installation] = newSession(c, installation)
 	}
 	return c.sessions[installation]
-}
-
-// login returns the name that the App writes under.
-func (c *Client) login(ctx context.Context) (string, error) {
-	c.mu.Lock()
-	slug := c.slug
-	c.mu.Unlock()
-	if slug != "" {
-		return slug + "[bot]", nil
-	}
-	app, _, err := c.AppAPI().Apps.Get(ctx, "")
-	if errors.Is(err, ci.ErrNotFound) || err == nil && app.GetSlug() == "" {
-		// Not ErrNotFound, which a caller would take to be about its own request.
-		return "", errors.New("GitHub did not give the App's name")
-	}
-	if err != nil {
-		return "", fmt.Errorf("read the App's name: %w", err)
-	}
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.slug = app.GetSlug()
-	return c.slug + "[bot]", nil
 }
 
 type noLedger struct{}

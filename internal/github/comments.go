@@ -77,7 +77,7 @@ func (c *Client) markOurs(ctx context.Context, comments []ci.Comment) error {
 		if err != nil {
 			return err
 		}
-		comments[i].Ours = strings.EqualFold(comment.Author, login)
+		comments[i].Ours = isSelf(comment.Author, login)
 	}
 	return nil
 }
@@ -88,6 +88,7 @@ func (c *Client) CreateComment(ctx context.Context, repo ci.Repo, issue int, bod
 	if err == nil && comment.GetID() == 0 {
 		err = errors.New("GitHub's answer names no comment")
 	}
+	c.wroteAs(comment.GetUser())
 	return comment.GetID(), err
 }
 

@@ -1,11 +1,13 @@
 package github
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -71,12 +73,23 @@ func (c *Client) IsTag(ctx context.Context, repo ci.Repo, name string) (bool, er
 	if tag, err := c.exists(ctx, repo, "git/ref/tags/", name); tag || err != nil {
 		return tag, err
 	}
+	if branch, err := c.isBranch(ctx, repo, name); branch || err != nil {
+		return false, err
+	}
+	if shown, err := c.isBranch(ctx, repo, cmp.Or(repo.DefaultBranch, "main")); shown || err != nil {
+		return shown, err
+	}
+	// This server shows no refs at all, so only the name is left to go by.
+	return regexp.MustCompile(`\d\.\d|^[vV]?\d+$`).MatchString(name), nil
+}
+
+func (c *Client) isBranch(ctx context.Context, repo ci.Repo, name string) (bool, error) {
 	for _, route := range []string{"git/ref/heads/", "branches/"} {
 		if branch, err := c.exists(ctx, repo, route, name); branch || err != nil {
-			return false, err
+			return branch, err
 		}
 	}
-	return true, nil
+	return false, nil
 }
 
 func (c *Client) exists(ctx context.Context, repo ci.Repo, route, name string) (bool, error) {

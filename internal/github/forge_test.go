@@ -123,11 +123,31 @@ func TestMerges(t *testing.T) {
 
 func TestTags(t *testing.T) {
 	client, repo := stub(t, 0, serve(map[string]string{
-		"git/ref/tags/v1.0": "{}", "git/ref/heads/fix/#1": "{}", "branches/listed": "{}", "git/ref/tags/both": "{}", "git/ref/heads/both": "{}",
+		"git/ref/heads/main": "{}", "git/ref/tags/v1.0": "{}", "git/ref/heads/fix/#1": "{}", "branches/listed": "{}", "git/ref/tags/both": "{}", "git/ref/heads/both": "{}",
 	}))
 	for name, want := range map[string]bool{"v1.0": true, "fix/#1": false, "listed": false, "both": true, "deleted": true} {
 		equal(t, must(client.IsTag(t.Context(), repo, name)), want)
 	}
+}
+
+func TestTagsWhereNoRefIsShown(t *testing.T) {
+	client, repo := stub(t, 0, serve(nil))
+	for name, want := range map[string]bool{"v1.0": true, "v2": true, "widgets-1.2-rc1": true, "develop": false, "fix-12": false} {
+		equal(t, must(client.IsTag(t.Context(), repo, name)), want)
+	}
+}
+
+func TestOursWhereTheAppsNameIsNotShown(t *testing.T) {
+	f := newFixture(t)
+	f.gh.Inject(fakegithub.Fault{On: "GET /app", Status: 404, Times: fakegithub.Always})
+	f.pull.Say("author", "a person's")
+	f.pull.Say("other[bot]", "a bot's")
+	ours := func() []bool {
+		return converted(must(f.Comments(t.Context(), f.repo, f.pull.Number)), func(c ci.Comment) bool { return c.Ours })
+	}
+	equal(t, ours(), []bool{false, true})
+	check(t, f.comment("ours"))
+	equal(t, ours(), []bool{false, false, true})
 }
 
 // serve answers the routes of acme/widgets that it is given, and 404 to others.
@@ -203,6 +223,7 @@ func TestComments(t *testing.T) {
 	check(t, f.DeleteComment(ctx, f.repo, ours))
 	wantKind(t, f.EditComment(ctx, f.repo, ours, "again"), "not found")
 	equal(t, len(must(f.Comments(ctx, f.repo, f.pull.Number))), 2)
+	equal(t, must(f.replica().Comments(ctx, f.repo, f.pull.Number))[1].Ours, false)
 	f.wantCalls("GET /app", 1)
 	f.pull.Lock()
 	wantKind(t, f.comment("locked out"), "refused")

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	gh "github.com/google/go-github/v60/github"
 
@@ -38,7 +37,7 @@ func (c *Client) OurIssues(ctx context.Context, repo ci.Repo) ([]ci.Issue, error
 		return c.API(repo).Issues.ListByRepo(ctx, repo.Owner, repo.Name, &gh.IssueListByRepoOptions{Creator: login, State: "all", ListOptions: page})
 	})
 	issues := converted(slices.DeleteFunc(all, func(issue *gh.Issue) bool {
-		return issue.IsPullRequest() || !strings.EqualFold(issue.GetUser().GetLogin(), login)
+		return issue.IsPullRequest() || !isSelf(issue.GetUser().GetLogin(), login)
 	}), issueOf)
 	slices.SortFunc(issues, func(a, b ci.Issue) int { return cmp.Compare(a.Number, b.Number) })
 	return issues, err
@@ -59,6 +58,7 @@ func (c *Client) CreateIssue(ctx context.Context, repo ci.Repo, title, body stri
 	if err == nil && issue.GetNumber() == 0 {
 		err = errors.New("GitHub's answer names no issue")
 	}
+	c.wroteAs(issue.GetUser())
 	return issue.GetNumber(), err
 }
 
