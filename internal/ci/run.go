@@ -38,7 +38,6 @@ type Run struct {
 	Targets  []Target  // what one call could re-run right now
 
 	NoRerun     string // a sentence, if the provider can never re-run this run
-	SelfRetries int    // re-runs that the provider made by its own rules
 	CancelledBy string // who cancelled the latest attempt, if a person did
 	Secret      bool   // its log text must not be shown on GitHub
 	Foreign     bool   // no provider runs it: all we have is its report
@@ -71,6 +70,7 @@ type Job struct {
 
 	Result     Result
 	Soft       bool // allowed to fail: it doesn't make the run red
+	Unasked    bool // a retry that, for all the provider shows, it made by its own rules
 	Runner     string
 	Hosted     bool // the runner is a throwaway machine
 	Started    time.Time

@@ -178,7 +178,20 @@ func (s Snapshot) switchedOff() (ci.Decision, bool) {
 }
 
 func (s Snapshot) automaticReruns() int {
-	return s.Run.SelfRetries + s.countReruns(func(r ci.Rerun) bool { return r.Request == 0 && r.Cause != ci.BySeries })
+	return s.selfRetries() + s.countReruns(func(r ci.Rerun) bool { return r.Request == 0 && r.Cause != ci.BySeries })
+}
+
+// selfRetries returns the most that the provider has retried one job by its own
+// rules. Where it doesn't say who asked, our own re-runs must not count twice.
+func (s Snapshot) selfRetries() (most int) {
+	byName := map[string]int{}
+	for _, job := range s.Run.Jobs {
+		if job.Unasked && !s.repeatedBy(s.Reruns, job) {
+			byName[job.Name]++
+			most = max(most, byName[job.Name])
+		}
+	}
+	return most
 }
 
 func (s Snapshot) overLimits(grounds ci.Decision) (Plan, bool) {

@@ -34,7 +34,7 @@ func (s *service) chain(jobs []placedJob) []remote.Execution {
 			continue
 		}
 		if len(chain) > 0 {
-			e.Asked = j.CreatedAt.Sub(chain[len(chain)-1].Finished) > ownRetryGap
+			e.Unasked = j.CreatedAt.Sub(chain[len(chain)-1].Finished) <= ownRetryGap
 		}
 		chain = append(chain, e)
 	}

@@ -12,7 +12,6 @@ import (
 type Execution struct {
 	ci.Job
 	Findings  ci.Findings
-	Asked     bool // known to be a retry that somebody asked for, and not the service's own
 	Retryable bool
 }
 
@@ -31,12 +30,10 @@ func (r *Reading) Add(b Build) {
 	if r.Findings == nil {
 		r.Findings = map[string]ci.Findings{}
 	}
-	before, depth, selfRetries := len(r.Attempts), 1, 0
+	before, depth := len(r.Attempts), 1
 	for _, chain := range b.Chains {
 		depth = max(depth, len(chain))
-		selfRetries = max(selfRetries, unasked(chain[1:]))
 	}
-	r.SelfRetries += selfRetries
 	r.Targets, r.CancelledBy = nil, ""
 	if b.Result == ci.Aborted {
 		r.CancelledBy = b.Canceller
@@ -57,15 +54,6 @@ func (r *Reading) Add(b Build) {
 	for n := before + 1; n <= before+depth; n++ {
 		r.Attempts = append(r.Attempts, b.attempt(r.Jobs[firstJob:], n, n == before+1, n == before+depth))
 	}
-}
-
-func unasked(retries []Execution) (count int) {
-	for _, e := range retries {
-		if !e.Asked {
-			count++
-		}
-	}
-	return count
 }
 
 func (r *Reading) addExecution(b Build, e Execution, stands bool) {
