@@ -26,6 +26,14 @@ func (j *jenkins) entry() string {
 	return fmt.Sprintf("kind: jenkins, url: '%s/ci/', user: mulligan", j.URL)
 }
 
+func (j *jenkins) extras() extras {
+	return extras{
+		routes:     []string{"/wfapi/describe", "/rebuild/"},
+		parameters: []string{"tree"},
+		fields:     []string{"causes", "branch", "inProgress", "enclosingBlockNames"},
+	}
+}
+
 func (j *jenkins) authentic(r *http.Request) bool {
 	user, token, _ := r.BasicAuth()
 	return user == "mulligan" && token == j.Token

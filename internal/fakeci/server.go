@@ -18,6 +18,8 @@ import (
 type Options struct {
 	Now    func() time.Time
 	Report func(Status) // posts a commit status
+	// Bare leaves out every plugin, route and field that a provider can do without.
+	Bare bool
 }
 
 // Status is a commit status that a service posts.
@@ -29,6 +31,7 @@ type service interface {
 	authentic(*http.Request) bool
 	status(*Build) Status
 	entry() string
+	extras() extras
 }
 
 // Server is what the fakes share: a token, builds, a record of calls, and faults.
@@ -119,7 +122,10 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 		case !s.service.authentic(r):
 			// Some servers quote what they were sent.
 			reply(answer, http.StatusUnauthorized, object{"message": "bad credentials", "sent": r.Header})
-		case fault == nil || fault.TakesEffect:
+		case fault != nil && !fault.TakesEffect:
+		case s.options.Bare:
+			s.serveBare(answer, r)
+		default:
 			s.service.ServeHTTP(answer, r)
 		}
 	})

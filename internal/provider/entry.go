@@ -6,6 +6,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"time"
 	"unicode"
 
 	"github.com/mulligan-ci/mulligan/internal/config"
@@ -15,16 +16,17 @@ import (
 // checker turns the file's entries into servers, and collects all that is wrong.
 type checker struct {
 	getenv   func(string) string
+	now      func() time.Time
 	problems config.Problems
 }
 
-func parse(file []byte, getenv func(string) string) ([]server, config.Problems) {
+func parse(file []byte, getenv func(string) string, now func() time.Time) ([]server, config.Problems) {
 	var names []string
 	for _, k := range kinds {
 		names = append(names, k.name)
 	}
 	entries, problems := config.ParseProviders(file, names)
-	c := checker{getenv, problems}
+	c := checker{getenv, now, problems}
 	var servers []server
 	for _, e := range entries {
 		servers = append(servers, c.server(kinds[slices.Index(names, e.Kind)], e))
@@ -39,7 +41,7 @@ func (c *checker) fail(line int, format string, args ...any) {
 
 func (c *checker) server(k kind, e config.Provider) server {
 	before := len(c.problems)
-	entry := remote.Entry{URL: c.link("url", e.URL), API: c.link("api_url", e.APIURL), User: e.User.Text, QuoteLogs: e.QuoteLogs}
+	entry := remote.Entry{URL: c.link("url", e.URL), API: c.link("api_url", e.APIURL), User: e.User.Text, QuoteLogs: e.QuoteLogs, Now: c.now}
 	s := server{kind: k.name}
 	if len(c.problems) == before {
 		entry.Token = c.token(e.TokenEnv)

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"sync"
+	"time"
 
 	"github.com/mulligan-ci/mulligan/internal/ci"
 	"github.com/mulligan-ci/mulligan/internal/provider/buildkite"
@@ -35,8 +36,8 @@ type server struct {
 
 // Load returns one provider for each kind in the file, and none for an empty
 // path. It makes no call. Its error lists every fault, each with its line.
-func Load(path string, getenv func(string) string) ([]ci.Provider, error) {
-	servers, err := read(path, getenv)
+func Load(path string, getenv func(string) string, now func() time.Time) ([]ci.Provider, error) {
+	servers, err := read(path, getenv, now)
 	var providers []ci.Provider
 	for _, k := range kinds {
 		var ofKind []remote.Server
@@ -61,7 +62,7 @@ type Health struct {
 
 // Check tries each entry's token on its server.
 func Check(ctx context.Context, path string, getenv func(string) string) ([]Health, error) {
-	servers, err := read(path, getenv)
+	servers, err := read(path, getenv, time.Now)
 	health := make([]Health, len(servers))
 	var checks sync.WaitGroup
 	for i, s := range servers {
@@ -74,7 +75,7 @@ func Check(ctx context.Context, path string, getenv func(string) string) ([]Heal
 	return health, err
 }
 
-func read(path string, getenv func(string) string) ([]server, error) {
+func read(path string, getenv func(string) string, now func() time.Time) ([]server, error) {
 	if path == "" {
 		return nil, nil
 	}
@@ -82,7 +83,7 @@ func read(path string, getenv func(string) string) ([]server, error) {
 	if err != nil {
 		return nil, fmt.Errorf("providers file: %w", err)
 	}
-	servers, problems := parse(text, getenv)
+	servers, problems := parse(text, getenv, now)
 	var faults []error
 	for _, problem := range problems {
 		faults = append(faults, fmt.Errorf("providers file %s, %s", path, problem))

@@ -5,25 +5,26 @@ import (
 	"encoding/json"
 	"net/http"
 	"net/url"
+	"strconv"
 	"time"
+
+	"github.com/mulligan-ci/mulligan/internal/provider/remote"
 )
 
 // The client's own types lack signal_reason, and would decode each build's environment.
 
 type build struct {
-	Number      int64     `json:"number"`
-	State       string    `json:"state"`
-	Commit      string    `json:"commit"`
-	Branch      string    `json:"branch"`
-	Tag         string    `json:"tag"`
-	Source      string    `json:"source"`
-	CreatedAt   time.Time `json:"created_at"`
-	StartedAt   time.Time `json:"started_at"`
-	FinishedAt  time.Time `json:"finished_at"`
-	Jobs        []job     `json:"jobs"`
-	RebuiltFrom struct {
-		Number int64 `json:"number"`
-	} `json:"rebuilt_from"`
+	Number      int64       `json:"number"`
+	State       string      `json:"state"`
+	Commit      string      `json:"commit"`
+	Branch      string      `json:"branch"`
+	Tag         string      `json:"tag"`
+	Source      string      `json:"source"`
+	CreatedAt   time.Time   `json:"created_at"`
+	StartedAt   time.Time   `json:"started_at"`
+	FinishedAt  time.Time   `json:"finished_at"`
+	Jobs        []job       `json:"jobs"`
+	RebuiltFrom rebuiltFrom `json:"rebuilt_from"`
 	PullRequest struct {
 		ID         json.RawMessage `json:"id"` // a number, usually in quotes
 		Repository string          `json:"repository"`
@@ -32,6 +33,18 @@ type build struct {
 		Name       string `json:"name"`
 		Repository string `json:"repository"`
 	} `json:"pipeline"`
+}
+
+type rebuiltFrom struct {
+	Number int64 `json:"number"`
+	stated bool  // the answer has the key, if only as null
+}
+
+// UnmarshalJSON tells null from a missing key.
+func (r *rebuiltFrom) UnmarshalJSON(data []byte) error {
+	type fields rebuiltFrom
+	r.stated = true
+	return json.Unmarshal(data, (*fields)(r))
 }
 
 type job struct {
@@ -76,10 +89,26 @@ func (s *service) build(ctx context.Context, at place) (build, error) {
 	return b, err
 }
 
-// buildsOf returns the pipeline's newest hundred builds of a commit.
+const maxListed = 100
+
+// buildsOf returns the pipeline's newest builds of a commit. If the server won't
+// list them, it returns those that directly follow the given one.
 func (s *service) buildsOf(ctx context.Context, at place, commit string) ([]build, error) {
 	var builds []build
-	query := url.Values{"commit": {commit}, "include_retried_jobs": {"true"}, "exclude_pipeline": {"true"}, "per_page": {"100"}}
-	err := s.call(ctx, http.MethodGet, at.builds()+"?"+query.Encode(), &builds)
-	return builds, err
+	query := url.Values{"commit": {commit}, "include_retried_jobs": {"true"}, "exclude_pipeline": {"true"}, "per_page": {strconv.Itoa(maxListed)}}
+	if err := s.call(ctx, http.MethodGet, at.builds()+"?"+query.Encode(), &builds); !remote.Hidden(err) {
+		return builds, err
+	}
+	for len(builds) < maxListed {
+		at.number++
+		next, err := s.build(ctx, at)
+		if err != nil && !remote.Hidden(err) {
+			return nil, err
+		}
+		if err != nil || next.Commit != commit {
+			break
+		}
+		builds = append(builds, next)
+	}
+	return builds, nil
 }

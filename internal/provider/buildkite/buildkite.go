@@ -36,7 +36,7 @@ func New(entry remote.Entry) (remote.Service, error) {
 		api.Origin = "https://api.buildkite.com"
 	}
 	credential := remote.Credential{Home: api, Header: "Authorization", Value: "Bearer " + entry.Token}
-	client, err := bk.NewClient(bk.WithBaseURL(api.String()), bk.WithHTTPClient(remote.NewClient("Buildkite", credential)))
+	client, err := bk.NewClient(bk.WithBaseURL(api.String()), bk.WithHTTPClient(remote.NewClient("Buildkite", credential, entry.Now)))
 	if err != nil {
 		return nil, err
 	}

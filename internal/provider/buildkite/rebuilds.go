@@ -27,16 +27,30 @@ func (s *service) Origin(ctx context.Context, link remote.Link, report ci.Report
 	return at.with(first).link(), err
 }
 
+// repeats returns the number of the build that this one may be a rebuild of, or
+// 0. Where that isn't stated, erring towards the one before makes builds share
+// a limit, and never escape one.
+func (b build) repeats() int64 {
+	if b.RebuiltFrom.stated || b.Source == "schedule" {
+		return b.RebuiltFrom.Number
+	}
+	return b.Number - 1
+}
+
+func (b build) continues(earlier build) bool {
+	return b.repeats() == earlier.Number && b.Commit == earlier.Commit && b.Branch == earlier.Branch && earlier.result() != ci.Skipped
+}
+
 func (s *service) firstOf(ctx context.Context, at place, b build) (int64, error) {
 	if first, known := s.origins.Get(at); known {
 		return first, nil
 	}
-	before := at.with(b.RebuiltFrom.Number)
+	before := at.with(b.repeats())
 	if before.number == 0 || before.number >= at.number {
 		return at.number, nil
 	}
 	parent, err := s.build(ctx, before)
-	if remote.Hidden(err) || err == nil && (parent.Commit != b.Commit || parent.result() == ci.Skipped) {
+	if remote.Hidden(err) || err == nil && !b.continues(parent) {
 		return at.number, nil
 	}
 	if err != nil {
@@ -60,7 +74,7 @@ func (s *service) family(ctx context.Context, at place) ([]build, error) {
 		return []build{first}, nil // one call for each poll
 	}
 	others, err := s.buildsOf(ctx, at, first.Commit)
-	if err != nil && !remote.Hidden(err) {
+	if err != nil {
 		return nil, err
 	}
 	for _, number := range known {
@@ -75,7 +89,7 @@ func (s *service) family(ctx context.Context, at place) ([]build, error) {
 	slices.SortFunc(others, func(a, b build) int { return cmp.Compare(a.Number, b.Number) })
 	family := []build{first}
 	for _, b := range others {
-		if slices.Contains(known, b.Number) || b.Commit == first.Commit && hasBuild(family, b.RebuiltFrom.Number) {
+		if slices.Contains(known, b.Number) || slices.ContainsFunc(family, b.continues) {
 			family = append(family, b)
 			s.origins.Add(at.with(b.Number), at.number)
 		}

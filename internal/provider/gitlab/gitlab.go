@@ -44,7 +44,7 @@ func New(entry remote.Entry) (remote.Service, error) {
 	}
 	client, err := gl.NewClient("",
 		gl.WithBaseURL(api.Join("api", "v4").String()),
-		gl.WithHTTPClient(remote.NewClient("GitLab", remote.Credential{Home: api, Header: "PRIVATE-TOKEN", Value: entry.Token})),
+		gl.WithHTTPClient(remote.NewClient("GitLab", remote.Credential{Home: api, Header: "PRIVATE-TOKEN", Value: entry.Token}, entry.Now)),
 		gl.WithoutRetries(),
 		gl.WithCustomLimiter(noLimiter{}),
 		gl.WithURLWarningLogger(slog.New(slog.DiscardHandler)))

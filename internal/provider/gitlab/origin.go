@@ -69,9 +69,11 @@ func (s *service) noteChildren(ctx context.Context, root pipeline, at place, dep
 
 // isChildOf tells a child pipeline from one that was triggered in another project or on another commit.
 func isChildOf(parent, downstream pipeline) bool {
-	return inProjectOf(parent, downstream) && (downstream.SHA == "" || downstream.SHA == parent.SHA)
+	return agree(parent.ProjectID, downstream.ProjectID) && agree(parent.SHA, downstream.SHA)
 }
 
-func inProjectOf(parent, downstream pipeline) bool {
-	return downstream.ProjectID == 0 || downstream.ProjectID == parent.ProjectID
+// agree reports whether two values are equal, or one is unknown.
+func agree[T comparable](a, b T) bool {
+	var unknown T
+	return a == b || a == unknown || b == unknown
 }

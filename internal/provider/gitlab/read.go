@@ -109,15 +109,13 @@ func (t *tree) descend(ctx context.Context, from branch, bridge job) error {
 		return nil
 	}
 	down := *bridge.Downstream
-	next := branch{
-		place: place{from.project, down.ID}, pipeline: down, depth: from.depth + 1,
-		prefix: from.prefix + bridge.Name + " / ", soft: from.soft || bridge.AllowFailure,
+	project, allowed := t.projectOf(down, from)
+	if !allowed {
+		return nil
 	}
-	if !inProjectOf(from.pipeline, down) {
-		if !t.inScope(down) {
-			return nil
-		}
-		next.project = strconv.FormatInt(down.ProjectID, 10)
+	next := branch{
+		place: place{project, down.ID}, pipeline: down, depth: from.depth + 1,
+		prefix: from.prefix + bridge.Name + " / ", soft: from.soft || bridge.AllowFailure,
 	}
 	if isChildOf(t.top, down) {
 		t.roots.Add(down.ID, t.top.ID)
@@ -128,9 +126,19 @@ func (t *tree) descend(ctx context.Context, from branch, bridge job) error {
 	return t.walk(ctx, next)
 }
 
-func (t *tree) inScope(p pipeline) bool {
-	link, err := remote.ParseLink(p.WebURL)
-	return len(t.scope.Segments) == len(t.root.Segments) || err == nil && link.Under(t.scope)
+// projectOf returns a downstream pipeline's project, and whether the entry covers it.
+func (t *tree) projectOf(down pipeline, from branch) (project string, allowed bool) {
+	link, err := remote.ParseLink(down.WebURL)
+	linked := err == nil && link.Under(t.root)
+	switch {
+	case down.ProjectID != 0 && down.ProjectID == from.pipeline.ProjectID:
+		return from.project, true
+	case linked && t.Knows(link):
+		return t.locate(link).project, true
+	case down.ProjectID != 0:
+		return strconv.FormatInt(down.ProjectID, 10), len(t.scope.Segments) == len(t.root.Segments)
+	}
+	return from.project, true
 }
 
 func (t *tree) add(j placedJob) {

@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	lru "github.com/hashicorp/golang-lru/v2"
 
@@ -23,6 +24,7 @@ import (
 type service struct {
 	client  *http.Client
 	home    remote.Link // the root, or a folder or job below it
+	now     func() time.Time
 	stories *lru.Cache[string, *story]
 }
 
@@ -32,8 +34,8 @@ func New(entry remote.Entry) (remote.Service, error) {
 		return nil, errors.New("user is missing: it names the owner of the API token")
 	}
 	basic := "Basic " + base64.StdEncoding.EncodeToString([]byte(entry.User+":"+entry.Token))
-	client := remote.NewClient("Jenkins", remote.Credential{Home: entry.URL, Header: "Authorization", Value: basic})
-	return &service{client, entry.URL, remote.NewCache[string, *story]()}, nil
+	client := remote.NewClient("Jenkins", remote.Credential{Home: entry.URL, Header: "Authorization", Value: basic}, entry.Now)
+	return &service{client, entry.URL, entry.Now, remote.NewCache[string, *story]()}, nil
 }
 
 // place is a build of a job. A queued build has no number yet.

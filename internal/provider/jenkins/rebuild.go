@@ -17,7 +17,7 @@ func (s *service) Rerun(ctx context.Context, at remote.Address, _ ci.Run, _ ci.S
 	here := s.locate(at.Link)
 	b, err := s.build(ctx, here)
 	if err != nil {
-		return remote.Unsent(err)
+		return remote.Unsent(err, s.now())
 	}
 	if b.replayable() || strings.HasSuffix(b.Class, ".WorkflowRun") {
 		if err := s.post(ctx, here.link("replay", "rebuild").String(), nil); b.replayable() || !errors.Is(err, ci.ErrNotFound) {
@@ -38,15 +38,12 @@ func (s *service) Rerun(ctx context.Context, at remote.Address, _ ci.Run, _ ci.S
 	return s.post(ctx, here.job.Join("buildWithParameters").String(), form)
 }
 
-// post takes a redirect for success, as Jenkins means it, unless it leads to a login.
+// post takes a redirect for success, as Jenkins means it.
 func (s *service) post(ctx context.Context, address string, form url.Values) error {
 	resp, err := s.send(ctx, http.MethodPost, address, form)
 	if err != nil {
 		return err
 	}
-	defer resp.Body.Close()
-	if to, err := resp.Location(); err == nil && (strings.HasSuffix(to.Path, "/login") || strings.HasSuffix(to.Path, "/commenceLogin")) {
-		return &ci.Refusal{Reason: "Jenkins asked mulligan to log in instead of rebuilding."}
-	}
+	resp.Body.Close()
 	return nil
 }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"io"
-	"net/url"
 	"time"
 )
 
@@ -60,12 +59,11 @@ func (g *guardedBody) Close() error {
 }
 
 // StreamLog turns a download that writes into a reader. It waits for the first
-// byte, so that a refusal is its own error and not the reader's. The download
-// may follow a redirect to another host, without the token.
+// byte, so that a refusal is its own error and not the reader's.
 func StreamLog(ctx context.Context, download func(context.Context, io.Writer) error) (io.ReadCloser, error) {
 	ctx, cancel := context.WithCancel(context.WithValue(ctx, logKey{}, true))
 	r, w := io.Pipe()
-	go func() { w.CloseWithError(withoutURL(download(ctx, w))) }()
+	go func() { w.CloseWithError(unlikeAnEnd(download(ctx, w))) }()
 	log := &logStream{bufio.NewReader(r), r, cancel}
 	if _, err := log.Peek(1); err != nil && !errors.Is(err, io.EOF) {
 		log.Close()
@@ -74,16 +72,12 @@ func StreamLog(ctx context.Context, download func(context.Context, io.Writer) er
 	return log, nil
 }
 
-// withoutURL drops the address from an error: after a redirect to storage it is signed.
-func withoutURL(err error) error {
-	var failed *url.Error
-	if !errors.As(err, &failed) {
-		return err
-	}
-	if errors.Is(failed.Err, io.EOF) { // no answer at all, which must not pass for an empty log
+// unlikeAnEnd keeps a connection that closed without an answer from passing for an empty log.
+func unlikeAnEnd(err error) error {
+	if errors.Is(err, io.EOF) {
 		return io.ErrUnexpectedEOF
 	}
-	return failed.Err
+	return err
 }
 
 type logStream struct {

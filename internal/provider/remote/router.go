@@ -142,10 +142,7 @@ func (r *Router) Rerun(ctx context.Context, repo ci.Repo, run ci.Run, target ci.
 	if !offers(run, target) {
 		return ci.ErrBusy
 	}
-	var job ci.Job
-	if i := slices.IndexFunc(run.Jobs, func(j ci.Job) bool { return j.Key == target.Job }); i >= 0 {
-		job = run.Jobs[i]
-	}
+	job, _ := run.Job(target.Job)
 	err = server.Service.Rerun(ctx, at, run, target.Scope, job)
 	var answer *StatusError
 	if !errors.As(err, &answer) || !answer.rejected() {
@@ -169,5 +166,9 @@ func (r *Router) Superseded(ctx context.Context, repo ci.Repo, run ci.Run) (bool
 	if err != nil || run.Branch == "" {
 		return false, err
 	}
-	return server.Service.Superseded(ctx, at, run)
+	newer, err := server.Service.Superseded(ctx, at, run)
+	if Hidden(err) {
+		return false, nil // the server lists no builds for this token
+	}
+	return newer, err
 }

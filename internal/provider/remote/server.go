@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/mulligan-ci/mulligan/internal/ci"
 )
@@ -19,6 +20,7 @@ type Entry struct {
 	Token     string
 	Repos     []string // globs over OWNER/NAME
 	QuoteLogs bool
+	Now       func() time.Time
 }
 
 func (e Entry) lists(repo ci.Repo) bool {

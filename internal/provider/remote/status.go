@@ -40,10 +40,13 @@ func (e *StatusError) rejected() bool {
 	return e.Code < 500 && e.Code != http.StatusUnauthorized && e.Code != http.StatusRequestTimeout
 }
 
-// Hidden reports whether err says that a thing doesn't exist, or isn't for this token.
+// Hidden reports whether err says that the server has no such thing or route,
+// or none for this token.
 func Hidden(err error) bool {
 	var answer *StatusError
-	return errors.As(err, &answer) && slices.Contains([]int{http.StatusForbidden, http.StatusNotFound}, answer.Code)
+	return errors.As(err, &answer) && slices.Contains([]int{
+		http.StatusBadRequest, http.StatusForbidden, http.StatusNotFound, http.StatusMethodNotAllowed, http.StatusGone, http.StatusNotImplemented,
+	}, answer.Code)
 }
 
 const (
@@ -51,22 +54,26 @@ const (
 	longestHold = time.Hour
 )
 
-// holdFor reads how long a 429 lasts. Buildkite names two limits, of which
-// only a spent one matters.
-func holdFor(header http.Header, now time.Time) time.Duration {
+// holdFor reads how long to make no call: after a 429, or once a limit is spent.
+// Buildkite names two limits, of which only a spent one matters.
+func holdFor(header http.Header, limited bool, now time.Time) time.Duration {
 	hold, named := delay(header.Get("Retry-After"), now)
-	if !named {
+	if !named || !limited {
+		hold, named = 0, false
 		for _, limit := range []string{"RateLimit-", "RateLimit-User-"} {
-			left, _ := strconv.Atoi(header.Get(limit + "Remaining"))
-			if reset, ok := delay(header.Get(limit+"Reset"), now); ok && left <= 0 {
+			left := header.Get(limit + "Remaining")
+			if reset, ok := delay(header.Get(limit+"Reset"), now); ok && (left == "0" || limited && left == "") {
 				hold, named = max(hold, reset), true
 			}
 		}
 	}
-	if !named {
+	switch {
+	case named:
+		return min(max(hold, time.Second), longestHold)
+	case limited:
 		return defaultHold
 	}
-	return min(max(hold, time.Second), longestHold)
+	return 0
 }
 
 // delay reads seconds to wait (Buildkite), seconds since the epoch (GitLab) or a date.
@@ -83,11 +90,11 @@ func delay(value string, now time.Time) (time.Duration, bool) {
 
 // Unsent marks a failure that came before a re-run was sent, so that even a
 // blind one may be tried again.
-func Unsent(err error) error {
+func Unsent(err error, now time.Time) error {
 	var refusal *ci.Refusal
 	var throttled *ci.Throttled
 	if errors.As(err, &refusal) || errors.As(err, &throttled) || Hidden(err) {
 		return err
 	}
-	return fmt.Errorf("%w: %w", err, &ci.Throttled{Until: time.Now().Add(comeBackIn)})
+	return fmt.Errorf("%w: %w", err, &ci.Throttled{Until: now.Add(comeBackIn)})
 }

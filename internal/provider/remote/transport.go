@@ -6,6 +6,8 @@ import (
 	"net"
 	"net/http"
 	"net/url"
+	"path"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -30,12 +32,13 @@ type Credential struct {
 	Header, Value string
 }
 
-// transport is the only holder of a token. The makers' clients get none, so
-// that no redirect of theirs can carry it. It turns every failing status into
-// an error, which also keeps them from retrying.
+// transport is the only holder of a token, and sends nothing outside its home,
+// whatever a redirect says. It turns every failing status into an error, which
+// also keeps the makers' clients from retrying.
 type transport struct {
 	service    string
 	credential Credential
+	now        func() time.Time
 	reads      http.RoundTripper
 	writes     http.RoundTripper
 	waiting    chan struct{}
@@ -43,7 +46,7 @@ type transport struct {
 }
 
 // NewClient returns the HTTP client for one server of the named service.
-func NewClient(service string, credential Credential) *http.Client {
+func NewClient(service string, credential Credential, now func() time.Time) *http.Client {
 	reads := &http.Transport{
 		Proxy:                 http.ProxyFromEnvironment,
 		DialContext:           (&net.Dialer{Timeout: dialTimeout}).DialContext,
@@ -55,18 +58,20 @@ func NewClient(service string, credential Credential) *http.Client {
 	// A write on a connection that has just gone stale would have an unclear end.
 	writes := reads.Clone()
 	writes.DisableKeepAlives = true
-	t := &transport{service: service, credential: credential, reads: reads, writes: writes, waiting: make(chan struct{}, maxWaiting)}
+	t := &transport{service: service, credential: credential, now: now, reads: reads, writes: writes, waiting: make(chan struct{}, maxWaiting)}
 	return &http.Client{Transport: t, CheckRedirect: t.checkRedirect}
 }
 
+var loginPages = []string{"login", "commenceLogin", "sign_in"}
+
 func (t *transport) checkRedirect(next *http.Request, via []*http.Request) error {
 	switch {
+	case slices.Contains(loginPages, path.Base(next.URL.Path)) && !strings.HasSuffix(next.URL.Path, "/"):
+		return &ci.Refusal{Reason: t.service + " asked mulligan to log in, instead of taking its token."}
 	case via[0].Method != http.MethodGet:
 		return http.ErrUseLastResponse
 	case len(via) > maxRedirects:
 		return errors.New("too many redirects")
-	case !t.isHome(next.URL) && !isLog(next.Context()):
-		return &ci.Refusal{Reason: t.service + " redirected mulligan away from its configured address."}
 	}
 	return nil
 }
@@ -77,12 +82,10 @@ func (t *transport) isHome(u *url.URL) bool {
 	return link.Under(t.credential.Home) && !climbs(u.Path)
 }
 
-// neverLeftHome keeps another host from steering an authenticated request by redirecting back.
-func (t *transport) neverLeftHome(req *http.Request) bool {
-	return t.isHome(req.URL) && (req.Response == nil || t.neverLeftHome(req.Response.Request))
-}
-
 func (t *transport) RoundTrip(req *http.Request) (*http.Response, error) {
+	if !t.isHome(req.URL) {
+		return nil, &ci.Refusal{Reason: t.service + " redirected mulligan away from its configured address."}
+	}
 	if err := t.enter(req.Context()); err != nil {
 		return nil, err
 	}
@@ -99,25 +102,22 @@ func (t *transport) RoundTrip(req *http.Request) (*http.Response, error) {
 }
 
 func (t *transport) enter(ctx context.Context) error {
-	if until := t.heldUntil.Load(); until != nil && time.Now().Before(*until) {
+	if until := t.heldUntil.Load(); until != nil && t.now().Before(*until) {
 		return &ci.Throttled{Until: *until}
 	}
 	select {
 	case t.waiting <- struct{}{}:
 		return nil
 	case <-time.After(slotPatience):
-		return &ci.Throttled{Until: time.Now().Add(comeBackIn)}
+		return &ci.Throttled{Until: t.now().Add(comeBackIn)}
 	case <-ctx.Done():
 		return ctx.Err()
 	}
 }
 
 func (t *transport) send(req *http.Request) (*http.Response, error) {
-	req.Header.Del(t.credential.Header)
 	req.Header.Set("User-Agent", "mulligan")
-	if t.neverLeftHome(req) {
-		req.Header.Set(t.credential.Header, t.credential.Value)
-	}
+	req.Header.Set(t.credential.Header, t.credential.Value)
 	base := t.reads
 	if req.Method != http.MethodGet {
 		base = t.writes
@@ -126,14 +126,21 @@ func (t *transport) send(req *http.Request) (*http.Response, error) {
 	var network *net.OpError
 	switch {
 	case base == t.writes && errors.As(err, &network) && network.Op == "dial":
-		return nil, Unsent(err)
-	case err != nil || resp.StatusCode < http.StatusBadRequest:
-		return resp, err
+		return nil, Unsent(err, t.now())
+	case err != nil:
+		return nil, err
+	}
+	limited := resp.StatusCode == http.StatusTooManyRequests
+	hold := holdFor(resp.Header, limited, t.now())
+	until := t.now().Add(hold)
+	if hold > 0 {
+		t.heldUntil.Store(&until)
+	}
+	if resp.StatusCode < http.StatusBadRequest {
+		return resp, nil
 	}
 	resp.Body.Close()
-	if resp.StatusCode == http.StatusTooManyRequests {
-		until := time.Now().Add(holdFor(resp.Header, time.Now()))
-		t.heldUntil.Store(&until)
+	if limited {
 		return nil, &ci.Throttled{Until: until}
 	}
 	return nil, &StatusError{t.service, resp.StatusCode}
