@@ -1,6 +1,9 @@
 package ci
 
-import "time"
+import (
+	"slices"
+	"time"
+)
 
 // PastRun is a stored attempt with its executions, as reports and history
 // files see it.
@@ -56,6 +59,32 @@ type PastJob struct {
 
 	Dimensions Dimensions    // shared between executions: never change it
 	Failures   []PastFailure // the first decided the verdict
+}
+
+// longestJob is the most that Actions allows a job, on a self-hosted runner.
+const longestJob = 5 * 24 * time.Hour
+
+// Implausible reports whether its duration is negative or absurd.
+func (j *PastJob) Implausible() bool {
+	return j.Timed && (j.Millis < 0 || j.Millis > longestJob.Milliseconds())
+}
+
+// Duration returns 0 for one that is unknown, implausible or still growing.
+func (j *PastJob) Duration() time.Duration {
+	if !j.Timed || j.Implausible() || j.Result == Running {
+		return 0
+	}
+	return time.Duration(j.Millis) * time.Millisecond
+}
+
+// Worst returns the result of a run that is made of these executions.
+func Worst(jobs []PastJob) Result {
+	order := []Result{Success, Aborted, TimedOut, Failed, Running}
+	worst := 0
+	for _, job := range jobs {
+		worst = max(worst, slices.Index(order, job.Result))
+	}
+	return order[worst]
 }
 
 // PastFailure is one distinct failure in a stored execution.

@@ -3,40 +3,99 @@ package report
 
 import (
 	"context"
+	"fmt"
+	"slices"
 	"time"
 
+	"github.com/mulligan-ci/mulligan/classifier"
 	"github.com/mulligan-ci/mulligan/internal/ci"
+	"github.com/mulligan-ci/mulligan/internal/policy"
 	"github.com/mulligan-ci/mulligan/internal/stats"
 	"github.com/mulligan-ci/mulligan/internal/store"
 )
 
-// Window is a Range.Latest that keeps a report quick enough for a server to
-// build again and again.
-const Window = 50_000
-
-// Range says what a report covers. Its zero value covers all that is stored.
-type Range struct {
-	Since, Until time.Time // by a run's start; Until is exclusive
-	Branch       string
-	Job          string // this job alone: its result stands for its run's
-	Runs         *Numbers
-	// Latest, if set, keeps findings, costs and the table of attempts to about
-	// that many of the newest executions. Rates and hits still count every run.
-	Latest int
-	// Private is for a report that stays off GitHub: it may quote the logs of
-	// runs that are marked secret.
-	Private bool
+// Build returns a repository's report. It only reads, and holds no transaction.
+func Build(ctx context.Context, s *store.Store, repo ci.Repo, within Range, now time.Time) (stats.Report, error) {
+	history, err := load(ctx, s, repo.ID, within)
+	if err != nil {
+		return stats.Report{}, fmt.Errorf("read the history of %s: %w", repo.FullName(), err)
+	}
+	r := stats.Compute(history, now)
+	suggest(r.Failures, history.Signatures)
+	if err := addState(ctx, s, repo.ID, &r, now); err != nil {
+		return stats.Report{}, fmt.Errorf("read the state of %s: %w", repo.FullName(), err)
+	}
+	return r, nil
 }
 
-// Numbers is a range of run numbers, both ends included.
-type Numbers struct{ From, To int64 }
-
-// Build returns a repository's report.
-func Build(ctx context.Context, s *store.Store, repo ci.Repo, within Range, now time.Time) (stats.Report, error) {
-	span := store.Span{Since: within.Since, Until: within.Until, Branch: within.Branch}
-	runs, err := s.History(ctx, repo.ID, span, func(run *ci.PastRun) bool { return !run.Foreign })
-	if err != nil {
-		return stats.Report{}, err
+func load(ctx context.Context, s *store.Store, repo int64, within Range) (h stats.History, err error) {
+	span := store.Span{Since: within.Since, Until: within.Until, Branch: within.Branch, Job: within.Job}
+	if within.Latest > 0 && within.Runs == nil {
+		if span.After, err = loadEarlier(ctx, s, repo, span, within.Latest, &h); err != nil {
+			return h, err
+		}
 	}
-	return stats.Compute(stats.History{Runs: runs}, now), nil
+	if h.Runs, err = s.History(ctx, repo, span, within.keeps); err != nil {
+		return h, err
+	}
+	h.Runs = within.narrow(h.Runs)
+	if h.Signatures, err = signatures(ctx, s, repo); err != nil {
+		return h, err
+	}
+	if h.Fixes, err = s.Fixes(ctx, repo); err != nil {
+		return h, err
+	}
+	h.Notes, err = s.Events(ctx, repo)
+	h.Notes = slices.DeleteFunc(h.Notes, func(note ci.Event) bool { return !within.covers(note.At, h) })
+	return h, err
+}
+
+// loadEarlier counts what comes before the latest executions, and returns where it ends.
+func loadEarlier(ctx context.Context, s *store.Store, repo int64, span store.Span, latest int, h *stats.History) (store.Place, error) {
+	end, found, err := s.PlaceBefore(ctx, repo, span, latest)
+	if !found {
+		return store.Place{}, err
+	}
+	span.UpTo = end
+	if h.Earlier, err = s.RunCounts(ctx, repo, span); err != nil {
+		return end, err
+	}
+	h.EarlierHits, err = s.Hits(ctx, repo, span)
+	return end, err
+}
+
+// signatures returns those in force. A database that no server has used yet
+// lacks the built-in pack.
+func signatures(ctx context.Context, s *store.Store, repo int64) ([]ci.Signature, error) {
+	all, err := s.Signatures(ctx, repo)
+	if err != nil || slices.ContainsFunc(all, func(s ci.Signature) bool { return s.Origin == ci.Builtin }) {
+		return all, err
+	}
+	for _, b := range classifier.Builtin() {
+		if !slices.ContainsFunc(all, func(s ci.Signature) bool { return s.ID == b.ID }) {
+			all = append(all, ci.Signature{ID: b.ID, Origin: ci.Builtin, Verdict: ci.Verdict(b.Verdict), Reason: b.Reason, Retry: b.Retry, Label: b.Label})
+		}
+	}
+	return all, nil
+}
+
+// addState adds what the policy goes by today, whatever the report's range.
+func addState(ctx context.Context, s *store.Store, repo int64, r *stats.Report, now time.Time) error {
+	state, _, err := s.Repo(ctx, repo)
+	if err != nil {
+		return err
+	}
+	r.ConfigError, r.PausedBy = state.Config.Error, state.PausedBy
+	for i := range r.Signatures {
+		signature := &r.Signatures[i]
+		if signature.Origin == "" || !signature.Verdict.Transient() {
+			continue
+		}
+		trials, err := s.Trials(ctx, repo, signature.ID, now.Add(-policy.Memory))
+		if err != nil {
+			return err
+		}
+		signature.Standing = policy.Stand(signature.Verdict, trials, now)
+	}
+	return nil
 }

@@ -28,8 +28,8 @@ func (ev *evidence) followReruns(c *calendar) map[string]*cost {
 				previous := latest[e.Name]
 				e.rerun = previous != nil
 				if signature := e.chargedTo(previous, causes); signature != "" {
-					entry(costs, signature).lost += e.duration()
-					c.lose(a.Started, e.duration())
+					entry(costs, signature).lost += e.Duration()
+					c.lose(a.Started, e.Duration())
 				}
 			}
 			for _, signature := range causes {
@@ -89,7 +89,7 @@ func (a *attempt) wait() time.Duration {
 	}
 	var longest time.Duration
 	for i := range a.executions {
-		longest = max(longest, a.executions[i].duration())
+		longest = max(longest, a.executions[i].Duration())
 	}
 	return min(longest, longestWait)
 }

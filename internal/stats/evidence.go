@@ -3,16 +3,12 @@ package stats
 import (
 	"cmp"
 	"hash/fnv"
-	"time"
 
 	"github.com/mulligan-ci/mulligan/internal/ci"
 )
 
 // providerDimension is the dimension that every execution has from its run.
 const providerDimension = "provider"
-
-// longestJob is the most that any CI service allows, on self-hosted runners.
-const longestJob = 5 * day
 
 // evidence is a history with its runs linked to their re-runs, and its
 // executions sorted into jobs.
@@ -53,9 +49,7 @@ func gather(runs []ci.PastRun) *evidence {
 		a, start := &ev.attempts[i], len(ev.executions)
 		a.PastRun, a.place = &runs[i], i
 		for j := range a.Jobs {
-			if !a.Jobs[j].Ignored {
-				ev.executions = append(ev.executions, execution{PastJob: &a.Jobs[j], attempt: a})
-			}
+			ev.executions = append(ev.executions, execution{PastJob: &a.Jobs[j], attempt: a})
 		}
 		a.executions = ev.executions[start:]
 	}
@@ -79,22 +73,10 @@ func ownFailure(j *ci.PastJob) bool {
 	return j.Result == ci.Failed || j.Result == ci.TimedOut || (j.Result == ci.Aborted && len(j.Failures) > 0)
 }
 
-// duration returns 0 for one that is unknown or implausible.
-func (e *execution) duration() time.Duration {
-	if !e.Timed || e.implausible() || e.Result == ci.Running {
-		return 0
-	}
-	return time.Duration(e.Millis) * time.Millisecond
-}
-
-func (e *execution) implausible() bool {
-	return e.Timed && (e.Millis < 0 || e.Millis > longestJob.Milliseconds())
-}
-
 func (ev *evidence) implausible() int {
 	count := 0
 	for i := range ev.executions {
-		if ev.executions[i].implausible() {
+		if ev.executions[i].Implausible() {
 			count++
 		}
 	}

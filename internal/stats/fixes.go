@@ -52,7 +52,7 @@ func (ev *evidence) weigh(fix ci.Fix) Fix {
 			weighed.Clean++
 		}
 	}
-	weighed.Needed = cleanRunsNeeded(weighed.Before.Rate())
+	weighed.Needed = CleanRunsNeeded(weighed.Before.Rate())
 	return weighed
 }
 
@@ -62,9 +62,9 @@ func (ev *evidence) predates(chain int, fix ci.Fix) bool {
 	return first.Started.Before(fix.At) && (first.Commit == "" || first.Commit != fix.Commit)
 }
 
-// cleanRunsNeeded returns how many clean runs in a row would have less than
+// CleanRunsNeeded returns how many clean runs in a row would have less than
 // one chance in twenty at a failure rate.
-func cleanRunsNeeded(rate float64) int {
+func CleanRunsNeeded(rate float64) int {
 	if rate == 0 {
 		return 0
 	}

@@ -123,6 +123,12 @@ type Failure struct {
 	Suggestion string // a signature for it, as YAML; left to Compute's caller
 }
 
+// Unexplained reports whether no signature covers a failure that may be more
+// than one change's own: it struck several, or went away when it was re-run.
+func (f Failure) Unexplained() bool {
+	return f.Signature == "" && (f.Changes > 1 || f.Reruns.Count > 0)
+}
+
 // Status is what the evidence says of a runner.
 type Status string
 
@@ -139,6 +145,8 @@ type Runner struct {
 	Own    Share   // its executions that failed
 	Peers  Share   // the same for other runners, on the same jobs
 	P      float64 // if blamed: the test's p-value, corrected for all comparisons
+	// Uncounted means that passes don't name it, so Own has no real denominator.
+	Uncounted bool
 
 	// Its commonest failure. For a suspect, Here and Elsewhere count the runs
 	// in which that struck it and all other runners.
@@ -176,8 +184,9 @@ type Row struct {
 	Jobs    []*ci.PastJob // its executions that went wrong, the telling ones first
 	RerunOf *ci.PastRun   // nil if it is a first attempt, or that one is not stored
 
-	Green  int         // the length of the stretch, if more than one
-	Oldest *ci.PastRun // where the stretch begins
+	Green     int         // the length of the stretch, if more than one
+	Oldest    *ci.PastRun // where the stretch begins
+	OneCommit bool        // all of the stretch ran on the same commit
 
 	Note *ci.Event
 }

@@ -14,7 +14,7 @@ const (
 )
 
 // rows returns the table of attempts, newest first, and how many attempts it
-// had no room for.
+// had no room for. With nothing but passes and cancellations, there is no table.
 func (ev *evidence) rows(notes []ci.Event) (rows []Row, unshown int) {
 	listed := ev.listed()
 	for i := len(ev.attempts) - 1; i >= 0; i-- {
@@ -31,7 +31,7 @@ func (ev *evidence) rows(notes []ci.Event) (rows []Row, unshown int) {
 		}
 		row := a.row()
 		if last := len(rows) - 1; last >= 0 && rows[last].plainGreen() && row.plainGreen() {
-			rows[last].Green, rows[last].Oldest = max(rows[last].Green, 1)+1, row.Run
+			rows[last].stretchTo(row.Run)
 		} else {
 			rows = append(rows, row)
 		}
@@ -39,7 +39,17 @@ func (ev *evidence) rows(notes []ci.Event) (rows []Row, unshown int) {
 	for i := len(notes) - 1; i >= 0 && len(rows) < mostRows; i-- {
 		rows = append(rows, Row{Note: &notes[i]})
 	}
+	if !slices.ContainsFunc(rows, Row.telling) {
+		return nil, 0
+	}
 	return rows, unshown
+}
+
+func (r Row) telling() bool {
+	if r.Note != nil || len(r.Jobs) > 0 {
+		return true
+	}
+	return len(r.Run.Jobs) == 0 && (r.Run.Result == ci.Failed || r.Run.Result == ci.TimedOut)
 }
 
 // listed says which attempts belong in the table. A pull request's run does
@@ -75,6 +85,11 @@ func (a *attempt) row() Row {
 	}
 	row.Jobs = append(row.Jobs, cancelled...)
 	return row
+}
+
+func (r *Row) stretchTo(older *ci.PastRun) {
+	r.OneCommit = (r.Green == 0 || r.OneCommit) && older.Commit == r.Run.Commit
+	r.Green, r.Oldest = max(r.Green, 1)+1, older
 }
 
 // plainGreen leaves out a green re-run of a red attempt, which tells how that ended.

@@ -38,7 +38,8 @@ func (ev *evidence) runners(failures []*occurrences) []Runner {
 		if e.failed() {
 			m.Last = e.sighting()
 		}
-		if counted[e.job.place] {
+		// A job may have been aborted for reasons that are none of the runner's.
+		if counted[e.job.place] && (e.Result != ci.Aborted || e.Verdict.Transient()) {
 			m.executions = append(m.executions, e)
 			totals[e.job.place].add(e.failed())
 		}
@@ -74,7 +75,7 @@ func (m *machine) compareWith(totals []Share) {
 		}
 	}
 	m.Peers = m.Peers.minus(own)
-	if own.Of > 0 && m.Status != Suspect {
+	if m.Uncounted = own.Of == 0 || m.Status == Suspect; !m.Uncounted {
 		m.Own = own
 	}
 }

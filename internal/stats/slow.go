@@ -64,7 +64,7 @@ func (f *family) timings() []timing {
 	var passes, failures []timing
 	for _, j := range f.jobs {
 		for _, e := range j.executions {
-			switch took := e.duration(); {
+			switch took := e.Duration(); {
 			case took == 0:
 			case e.passed():
 				passes = append(passes, timing{e, took, e.lot()})

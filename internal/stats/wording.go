@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/mulligan-ci/mulligan/internal/ci"
 )
@@ -37,6 +38,19 @@ func Number(n int) string {
 		digits = digits[:at] + "," + digits[at:]
 	}
 	return digits
+}
+
+// Length returns a duration in the unit that suits it.
+func Length(d time.Duration) string {
+	switch {
+	case d < 90*time.Second:
+		return fmt.Sprintf("%.0f s", d.Seconds())
+	case d < 100*time.Minute:
+		return fmt.Sprintf("%.0f min", d.Minutes())
+	case d < 100*time.Hour:
+		return fmt.Sprintf("%.1f h", d.Hours())
+	}
+	return Number(int(d.Hours())) + " h"
 }
 
 // RunName returns the number that people know an attempt by: "412", or "412.2"

@@ -5,53 +5,15 @@ import (
 	"database/sql"
 	"encoding/json"
 	"fmt"
-	"time"
 
 	"github.com/mulligan-ci/mulligan/internal/ci"
 )
-
-// Place is a position in a repository's history, which is ordered by start
-// and then by arrival. The zero value comes before every run.
-type Place struct {
-	started int64
-	id      int64
-}
-
-// Span selects runs. Its zero value selects them all.
-type Span struct {
-	After        Place
-	Since, Until time.Time // a run with no date is outside any such limit
-	Branch       string
-}
-
-// where returns the condition on runs, called r, and its arguments.
-func (s Span) where(repoID int64) (string, []any) {
-	condition, args := "r.repo_id = $1", []any{repoID}
-	and := func(clause string, arg any) {
-		args = append(args, arg)
-		condition += " AND " + fmt.Sprintf(clause, len(args))
-	}
-	if s.After != (Place{}) {
-		and("r.started_at >= $%d", s.After.started)
-		and("(r.started_at > $2 OR r.id > $%d)", s.After.id)
-	}
-	if !s.Since.IsZero() {
-		and("r.started_at >= $%d", max(millis(s.Since), 1))
-	}
-	if !s.Until.IsZero() {
-		and("r.started_at > 0 AND r.started_at < $%d", s.Until)
-	}
-	if s.Branch != "" {
-		and("r.branch = $%d", s.Branch)
-	}
-	return condition, args
-}
 
 // History returns the runs in a span that keep accepts, oldest first, with
 // their executions and failures.
 func (r Reader) History(ctx context.Context, repoID int64, span Span, keep func(*ci.PastRun) bool) ([]ci.PastRun, error) {
 	l := historyLoader{Reader: r, words: map[string]string{}, dimensions: map[string]ci.Dimensions{}, runAt: map[int64]int{}}
-	l.where, l.args = span.where(repoID)
+	l.selection = span.selection(repoID)
 	if err := l.loadRuns(ctx, keep); err != nil {
 		return nil, fmt.Errorf("read runs: %w", err)
 	}
@@ -70,8 +32,7 @@ func (r Reader) History(ctx context.Context, repoID int64, span Span, keep func(
 // historyLoader shares the strings and dimensions that repeat from row to row.
 type historyLoader struct {
 	Reader
-	where string
-	args  []any
+	selection
 
 	runs       []ci.PastRun
 	runAt      map[int64]int
@@ -113,7 +74,7 @@ func (l *historyLoader) loadRuns(ctx context.Context, keep func(*ci.PastRun) boo
 	}, `SELECT id, provider, run_key, attempt, label, rerun_of, workflow, event,
 			commit_sha, branch, pull, url, result, started_at, finished_at,
 			`+packed("source = 'import'", "fork", "on_default", "secret", "foreign_ci", "soak")+`
-		FROM runs r WHERE `+l.where+` ORDER BY started_at, id`, l.args...)
+		FROM runs r WHERE `+l.ofRuns+` ORDER BY started_at, id`, l.args...)
 }
 
 type jobPlace struct{ run, job int }
@@ -150,7 +111,7 @@ func (l *historyLoader) loadJobs(ctx context.Context) (map[int64]jobPlace, error
 		return err
 	}, `SELECT e.id, e.run_id, e.job_key, e.job, e.last_attempt, e.result, e.verdict, e.runner, e.url,
 			e.started_at, e.duration_ms, e.dimensions, `+packed("e.soft", "e.ignored", "e.hosted", "e.sampled")+`
-		FROM runs r CROSS JOIN executions e WHERE e.run_id = r.id AND `+l.where+`
+		FROM runs r CROSS JOIN executions e WHERE e.run_id = r.id AND `+l.ofJobs+`
 		ORDER BY r.started_at, r.id, e.job_key`, l.args...)
 }
 
@@ -182,7 +143,7 @@ func (l *historyLoader) loadFailures(ctx context.Context, failed map[int64]jobPl
 		return err
 	}, `SELECT f.execution_id, f.test, f.text, f.fingerprint, f.verdict, f.signature, f.seen_at, f.outcome, f.outcome_at
 		FROM runs r CROSS JOIN executions e CROSS JOIN failures f
-		WHERE e.run_id = r.id AND f.execution_id = e.id AND `+l.where+`
+		WHERE e.run_id = r.id AND f.execution_id = e.id AND `+l.ofJobs+`
 		ORDER BY f.execution_id, f.position`, l.args...)
 }
 

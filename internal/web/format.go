@@ -2,7 +2,6 @@ package web
 
 import (
 	"cmp"
-	"fmt"
 	"html/template"
 	"net/url"
 	"strings"
@@ -19,7 +18,7 @@ import (
 func functions() template.FuncMap {
 	code := func(text string) string { return render.Code(text, 200) }
 	return template.FuncMap{
-		"ago": ago, "date": date, "duration": duration, "rate": rate, "percent": percent, "outside": outside,
+		"ago": ago, "date": date, "duration": stats.Length, "rate": rate, "percent": percent, "outside": outside,
 		"states": states, "jobName": jobName, "sentence": sentence,
 		"number":  stats.Number,
 		"count":   render.Count,
@@ -105,16 +104,4 @@ func ago(now, t time.Time) string {
 	default:
 		return render.Count(int(age/day), "day") + " ago"
 	}
-}
-
-func duration(d time.Duration) string {
-	switch {
-	case d < 90*time.Second:
-		return fmt.Sprintf("%.0f s", d.Seconds())
-	case d < 100*time.Minute:
-		return fmt.Sprintf("%.0f min", d.Minutes())
-	case d < 100*time.Hour:
-		return fmt.Sprintf("%.1f h", d.Hours())
-	}
-	return stats.Number(int(d.Hours())) + " h"
 }
