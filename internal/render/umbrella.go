@@ -1,13 +1,68 @@
 package render
 
 import (
-	"fmt"
+	"sort"
+	"strings"
 
 	"github.com/mulligan-ci/mulligan/internal/stats"
 )
 
-// Umbrella returns the text between our markers, in at most room bytes.
+// umbrella writes a report's sections, each ending in an empty line. An empty
+// one is an empty string.
+type umbrella struct {
+	stats.Report
+	most int // entries in any one list
+}
+
+// Umbrella returns the text between our markers, in at most room bytes. Old
+// attempts give way first, then the ends of the lists, then whole sections.
 func Umbrella(r stats.Report, room int) string {
-	text := fmt.Sprintf("%s runs passed (%s).\n", r.All.Passed(), r.All.Passed().Percent())
-	return text[:min(len(text), max(room, 0))]
+	u := umbrella{Report: r}
+	var sections []string
+	// The newest attempts are worth more than the ends of long lists.
+	for _, u.most = range []int{20, 10, 5, 2} {
+		if sections = u.summary(); len(strings.Join(sections, "")) <= room*2/3 {
+			break
+		}
+	}
+	var text strings.Builder
+	for _, section := range sections {
+		if text.Len()+len(section) <= room {
+			text.WriteString(section)
+		}
+	}
+	if r.All == (stats.Tally{}) && len(r.Rows) == 0 {
+		return text.String()
+	}
+	footer := u.footer()
+	room -= text.Len() + len(footer)
+	rows := sort.Search(len(r.Rows), func(n int) bool { return len(u.attempts(n+1)) > room })
+	if room >= 0 {
+		text.WriteString(u.attempts(rows) + footer)
+	}
+	return text.String()
+}
+
+func (u umbrella) summary() []string {
+	return []string{
+		u.attention(), u.passRate(), u.trend(), u.signatures(), u.fixes(), u.unexplained(), u.runners(), u.slowJobs(),
+	}
+}
+
+// footer says what the figures cover.
+func (u umbrella) footer() string {
+	c := u.Coverage
+	text := "Covers " + counted(c.Runs, "attempt") + " with " + counted(c.Executions, "job execution")
+	if c.Partial {
+		text = "Rates and hits count every stored run. Findings and costs cover the latest " +
+			counted(c.Runs, "attempt") + ", with " + counted(c.Executions, "job execution")
+	}
+	if !c.From.IsZero() {
+		text += ", from " + date(c.From) + " to " + date(c.To) + " (UTC)"
+	}
+	text += "."
+	if u.Implausible > 0 {
+		text += " Set aside as negative or absurd: " + counted(u.Implausible, "duration") + "."
+	}
+	return "<sub>" + text + "</sub>\n"
 }

@@ -1,0 +1,125 @@
+package render
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/mulligan-ci/mulligan/internal/stats"
+)
+
+// attention lists what a maintainer could act on, the most urgent first.
+func (u umbrella) attention() string {
+	var items []string
+	for _, kind := range [][]string{
+		u.outages(), u.stateOfRepo(), u.returns(), u.badRunners(), u.futile(), u.tiedToSettings(), u.slowdowns(),
+	} {
+		shown, rest := capped(kind, max(u.most/2, 1))
+		for _, item := range shown {
+			items = append(items, "- "+item+"\n")
+		}
+		if rest != "" {
+			items = append(items, "  - And "+stats.Number(len(kind)-len(shown))+" more of this kind.\n")
+		}
+	}
+	if len(items) == 0 {
+		return ""
+	}
+	return titled("Needs attention", strings.Join(items, "")+"\n")
+}
+
+func (u umbrella) outages() (items []string) {
+	for _, s := range u.Signatures {
+		if s.Standing.OutageSince.IsZero() {
+			continue
+		}
+		items = append(items, fmt.Sprintf("🚨 **Ongoing outage** of %s since %s: re-runs of several runs failed the same way, "+
+			"so further ones are held. One run probes it from %s; when a probe passes, the held runs are re-run.",
+			nameInText(s.ID), dateAndTime(s.Standing.OutageSince), clockTime(s.Standing.NextProbe)))
+	}
+	return items
+}
+
+func (u umbrella) stateOfRepo() []string {
+	var items []string
+	if u.ConfigError != "" {
+		items = append(items, "**The configuration has an error**, so it is not in force: "+Code(u.ConfigError, 2*exampleWidth))
+	}
+	if u.PausedBy != "" {
+		items = append(items, "**Automatic re-runs are paused** by "+nameInText(u.PausedBy)+". `/mulligan resume` starts them again.")
+	}
+	return items
+}
+
+func (u umbrella) returns() (items []string) {
+	for _, fix := range u.Fixes {
+		if fix.ReturnURL != "" {
+			items = append(items, spaced("**"+nameInText(fix.Signature)+" is back**: it "+Link("failed again", fix.ReturnURL)+
+				" on a commit that has its fix, "+commitName(fix.Commit)+".", trackingIssue(fix.Issue)))
+		}
+	}
+	return items
+}
+
+func (u umbrella) badRunners() (items []string) {
+	for _, r := range u.Runners {
+		quote := func(text string) string { return Code(text, errorWidth) }
+		switch r.Status {
+		case stats.Blamed:
+			items = append(items, "**Runner "+nameInText(r.Name)+" is blamed.** "+r.Reason(quote)+
+				" Its commonest failure is "+quote(r.Failure)+". Check it, or take it offline.")
+		case stats.Suspect:
+			items = append(items, "**Runner "+nameInText(r.Name)+" is a suspect.** "+r.Reason(quote))
+		}
+	}
+	return items
+}
+
+func (u umbrella) futile() (items []string) {
+	for _, s := range u.Signatures {
+		if s.Standing.Futile && s.Retry {
+			items = append(items, spaced(fmt.Sprintf("**Re-runs don't help %s**: %s passed in the last 30 days. "+
+				"It is no longer re-run, but for a rare probe.", nameInText(s.ID), stats.Share{Count: s.Standing.Passed, Of: s.Standing.Made}),
+				trackingIssue(s.Issue)))
+		}
+	}
+	return items
+}
+
+func (u umbrella) tiedToSettings() (items []string) {
+	for _, f := range u.Failures {
+		if len(f.When) == 0 || u.isFixed(f.Signature) {
+			continue
+		}
+		item := "**A failure is tied to its settings.** " + Link(Code(f.Name, errorWidth), f.Last.URL) + " strikes " + f.Explanation(nameInText) + "."
+		if needed := stats.CleanRunsNeeded(f.With.Rate()); needed > 1 {
+			item += " At that rate it takes " + counted(needed, "clean execution") + " with those settings to show a fix."
+		}
+		items = append(items, item)
+	}
+	return items
+}
+
+func (u umbrella) isFixed(signature string) bool {
+	return slices.ContainsFunc(u.Fixes, func(fix stats.Fix) bool { return fix.Signature == signature && fix.ReturnURL == "" })
+}
+
+func (u umbrella) slowdowns() (items []string) {
+	for _, slow := range u.Slow {
+		job := "A job"
+		if slow.Job != "" {
+			job = "Job " + nameInText(slow.Job)
+		}
+		items = append(items, fmt.Sprintf("**%s is about %s times slower** %s: a median of %s, against %s.", job, slowFactor(slow),
+			spaced(prefixed("since ", slowSince(slow)), prefixed("with ", stats.Settings(slow.When, nameInText))),
+			stats.Length(slow.Median), stats.Length(slow.Usual)))
+	}
+	return items
+}
+
+func prefixed(prefix, text string) string {
+	if text == "" {
+		return ""
+	}
+	return prefix + text
+}

@@ -1,0 +1,70 @@
+package render
+
+import (
+	"cmp"
+	"strconv"
+	"unicode/utf8"
+
+	"github.com/mulligan-ci/mulligan/internal/ci"
+	"github.com/mulligan-ci/mulligan/internal/stats"
+)
+
+const (
+	labelWidth = 20
+	// An error longer than this gets a label if it recurs, and is cut to a hint.
+	longError = 50
+	hintWidth = 30
+)
+
+// legend gives the errors in a table of attempts short labels: a signature's
+// own, or else a number for a long error that recurs.
+type legend struct {
+	signatures map[string]stats.Signature // those with a label
+	recurs     map[string]int
+	labels     map[string]string
+	numbered   int
+	entries    *grid
+}
+
+func newLegend(rows []stats.Row, signatures []stats.Signature) *legend {
+	l := &legend{
+		signatures: map[string]stats.Signature{}, recurs: map[string]int{}, labels: map[string]string{},
+		entries: newGrid("Label", "Error", "Signature", "Issue"),
+	}
+	for _, s := range signatures {
+		if s.Label != "" {
+			l.signatures[s.ID] = s
+		}
+	}
+	for _, row := range rows {
+		for _, job := range row.Jobs[:min(len(row.Jobs), jobsInRow)] {
+			if len(job.Failures) > 0 {
+				l.recurs[job.Failures[0].Fingerprint]++
+			}
+		}
+	}
+	return l
+}
+
+// cell returns what the table shows for an error, and notes any label in it.
+func (l *legend) cell(f ci.PastFailure) string {
+	if s, labelled := l.signatures[f.Signature]; labelled {
+		label := Cell(s.Label, labelWidth)
+		if l.labels[s.ID] == "" {
+			l.labels[s.ID] = label
+			l.entries.add(label, Cell(cmp.Or(f.Text, s.Reason), exampleWidth), nameInCell(s.ID), trackingIssue(s.Issue))
+		}
+		return label
+	}
+	if l.recurs[f.Fingerprint] < 2 || utf8.RuneCountInString(f.Text) <= longError {
+		return Cell(f.Text, errorWidth)
+	}
+	if l.labels[f.Fingerprint] == "" {
+		l.numbered++
+		l.labels[f.Fingerprint] = "**E" + strconv.Itoa(l.numbered) + "**"
+		l.entries.add(l.labels[f.Fingerprint], Cell(f.Text, exampleWidth), nameInCell(f.Signature), "")
+	}
+	return l.labels[f.Fingerprint] + " " + Cell(f.Text, hintWidth)
+}
+
+func (l *legend) String() string { return prefixed("### Legend\n\n", l.entries.String()) }

@@ -1,0 +1,101 @@
+package render
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/mulligan-ci/mulligan/internal/ci"
+	"github.com/mulligan-ci/mulligan/internal/stats"
+)
+
+func (u umbrella) signatures() string {
+	shown, rest := capped(u.Signatures, u.most)
+	table := newGrid("Signature", "Verdict", "Hits", "24 h / 7 d / 30 d", "Pull requests", "Last seen",
+		"Re-runs passed", "CI time lost", "Waiting", "Issue")
+	intro, caution := "Known failures, the most frequent first.", ""
+	for _, s := range shown {
+		recent := ""
+		if !s.Last.At.IsZero() {
+			recent = stats.Number(s.Day) + " / " + stats.Number(s.Week) + " / " + stats.Number(s.Month)
+		}
+		table.add(spaced(nameInCell(s.ID), u.remarkOn(s)), string(s.Verdict), stats.Number(s.Hits), recent, nonZero(s.Pulls),
+			sighted(s.Last), shareIfAny(s.Reruns), minutesIfAny(s.Lost), minutesIfAny(s.Waiting), trackingIssue(s.Issue))
+		if s.Lost > 0 || s.Waiting > 0 {
+			intro = "Known failures, the costliest first. CI time is that of the failed jobs and their re-runs; " +
+				"waiting is how much later the re-runs ended."
+		}
+		if s.Verdict == ci.Flaky {
+			caution = " A flaky failure may still be a real bug."
+		}
+	}
+	if len(shown) == 0 {
+		return ""
+	}
+	return titled("Signatures", intro+caution+"\n\n"+table.String()+rest)
+}
+
+// remarkOn says what sets a signature apart from one that is simply re-run.
+func (u umbrella) remarkOn(s stats.Signature) string {
+	var remarks []string
+	switch s.Origin {
+	case ci.Learned:
+		remarks = append(remarks, spaced("learned", prefixed("from ", nameInCell(s.Example))))
+	case ci.Taught:
+		remarks = append(remarks, spaced("taught", prefixed("by ", nameInCell(s.TaughtBy)), prefixed("from ", nameInCell(s.Example))))
+	}
+	switch {
+	case u.isFixed(s.ID):
+		remarks = append(remarks, "fixed")
+	case !s.Standing.OutageSince.IsZero():
+		remarks = append(remarks, "**outage**")
+	case s.Standing.Futile && s.Retry:
+		remarks = append(remarks, "**no longer re-run**")
+	case s.Origin != "" && s.Verdict.Transient() && !s.Retry:
+		remarks = append(remarks, "never re-run")
+	}
+	if len(remarks) == 0 {
+		return ""
+	}
+	return "(" + strings.Join(remarks, "; ") + ")"
+}
+
+func (u umbrella) fixes() string {
+	shown, rest := capped(u.Fixes, u.most)
+	table := newGrid("Signature", "Fixed in", "Runs struck before", "Clean runs since", "Needed for 95% confidence", "So far", "Issue")
+	for _, fix := range shown {
+		state := "too early to tell"
+		switch {
+		case fix.ReturnURL != "":
+			state = "❌ " + Link("it came back", fix.ReturnURL)
+		case fix.Needed == 0:
+			state = "no old rate to go by"
+		case fix.Clean >= fix.Needed:
+			state = "✅ the fix holds"
+		}
+		table.add(nameInCell(fix.Signature), spaced(commitName(fix.Commit), prefixed("on ", date(fix.At))), shareWithPercent(fix.Before),
+			stats.Number(fix.Clean), nonZero(fix.Needed), state, trackingIssue(fix.Issue))
+	}
+	return titled("Fixes", table.String()+rest)
+}
+
+func (u umbrella) unexplained() string {
+	shown, rest := capped(those(u.Failures, stats.Failure.Unexplained), max(u.most/2, 2))
+	if len(shown) == 0 {
+		return ""
+	}
+	table := newGrid("Failure", "Hits", "Runners", "Re-runs passed", "Last seen")
+	suggestions := ""
+	for _, f := range shown {
+		table.add(Cell(f.Name, errorWidth), stats.Number(f.Count), nonZero(f.Runners), shareIfAny(f.Reruns), sighted(f.Last))
+		if f.Suggestion != "" {
+			suggestions += fmt.Sprintf("For %s:\n\n%s\n", Code(f.Name, errorWidth), Fence("yaml", f.Suggestion))
+		}
+	}
+	if suggestions != "" {
+		suggestions = "<details><summary>Signatures to paste into <code>.github/mulligan.yml</code></summary>\n\n" +
+			"A signature excuses every failure that it matches. Paste one only if the failure is not the authors' fault.\n\n" +
+			suggestions + "</details>\n\n"
+	}
+	return titled("Unexplained failures",
+		"No signature covers these, yet each struck several changes or went away on a re-run.\n\n"+table.String()+rest+suggestions)
+}
