@@ -13,6 +13,8 @@ func rootCommand() *cobra.Command {
 		// A line for each command.
 		backupCommand,
 		configCommand,
+		historyCommand,
+		reportCommand,
 		doctorCommand,
 		setupCommand,
 		versionCommand,

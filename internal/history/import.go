@@ -1,0 +1,153 @@
+// Package history moves a repository's runs in and out of the database as CSV.
+package history
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+	"time"
+
+	"github.com/mulligan-ci/mulligan/internal/ci"
+	"github.com/mulligan-ci/mulligan/internal/store"
+)
+
+// Counts says what an import did with a file's attempts.
+type Counts struct {
+	Added, Updated int
+	Unchanged      int // stored already, by an import or by the server
+}
+
+func (c Counts) String() string {
+	return fmt.Sprintf("Runs added: %d, updated: %d, unchanged: %d", c.Added, c.Updated, c.Unchanged)
+}
+
+// change is an attempt to store, and what it replaces, if anything.
+type change struct{ run, stored *ci.PastRun }
+
+// Import stores a file's runs for a repository, which need not be installed.
+// It writes nothing until every row has been read, and if writing fails or is
+// interrupted, it takes back what it wrote.
+func Import(ctx context.Context, s *store.Store, owner, name string, file []byte) (Counts, error) {
+	repo, _, err := s.RepoByName(ctx, owner+"/"+name)
+	if err != nil {
+		return Counts{}, err
+	}
+	signatures, err := s.Signatures(ctx, repo.ID)
+	if err != nil {
+		return Counts{}, err
+	}
+	judge, err := newJudge(repo, signatures)
+	if err != nil {
+		return Counts{}, err
+	}
+	drafts, err := read(file, judge)
+	if err != nil {
+		return Counts{}, err
+	}
+	changes, counts, err := plan(ctx, s, repo.Repo, drafts)
+	if err != nil {
+		return Counts{}, err
+	}
+	err = s.Write(ctx, func(tx store.Tx) (err error) {
+		repo, err = tx.EnsureRepo(ctx, owner, name)
+		return err
+	})
+	if err != nil || len(changes) == 0 {
+		return counts, err
+	}
+	return counts, write(ctx, s, repo, changes)
+}
+
+type attemptID struct {
+	ci.RunID
+	attempt int
+}
+
+// plan compares a file's attempts with those that are stored.
+func plan(ctx context.Context, s *store.Store, repo ci.Repo, drafts []*draft) (changes []change, counts Counts, err error) {
+	stored := make(map[attemptID]*ci.PastRun, len(drafts))
+	for _, d := range drafts {
+		d.finish(repo.DefaultBranch)
+		stored[attemptID{d.RunID, d.Attempt}] = nil
+	}
+	runs, err := s.History(ctx, repo.ID, store.Span{}, func(run *ci.PastRun) bool {
+		_, wanted := stored[attemptID{run.RunID, run.Attempt}]
+		return wanted
+	})
+	for i := range runs {
+		sortJobs(runs[i].Jobs)
+		stored[attemptID{runs[i].RunID, runs[i].Attempt}] = &runs[i]
+	}
+	for _, d := range drafts {
+		before := stored[attemptID{d.RunID, d.Attempt}]
+		if before != nil && before.Imported {
+			d.merge(before, repo.DefaultBranch)
+		}
+		switch {
+		case before == nil:
+			counts.Added++
+		case !before.Imported || reflect.DeepEqual(before, &d.PastRun):
+			counts.Unchanged++
+			continue
+		default:
+			counts.Updated++
+		}
+		changes = append(changes, change{&d.PastRun, before})
+	}
+	return changes, counts, err
+}
+
+func sortJobs(jobs []ci.PastJob) {
+	slices.SortFunc(jobs, func(a, b ci.PastJob) int { return cmp.Compare(a.Key, b.Key) })
+}
+
+func (d *draft) finish(defaultBranch string) {
+	sortJobs(d.Jobs)
+	if d.extras != nil {
+		d.extras.applyTo(&d.PastRun)
+	} else {
+		assumeRun(&d.PastRun, defaultBranch)
+	}
+}
+
+// merge keeps what an earlier file said of an attempt and this one doesn't,
+// but for a row that only stood for the run while it was going.
+func (d *draft) merge(before *ci.PastRun, defaultBranch string) {
+	for _, job := range before.Jobs {
+		if !d.keys[job.Key] && job.Result != ci.Running {
+			d.Jobs = append(d.Jobs, job)
+		}
+	}
+	d.RerunOf, d.Workflow = cmp.Or(d.RerunOf, before.RerunOf), cmp.Or(d.Workflow, before.Workflow)
+	d.Commit, d.Branch = cmp.Or(d.Commit, before.Commit), cmp.Or(d.Branch, before.Branch)
+	d.finish(defaultBranch)
+}
+
+func write(ctx context.Context, s *store.Store, repo ci.RepoState, changes []change) error {
+	done, err := s.WriteEach(ctx, len(changes), func(tx store.Tx, i int) error {
+		if err := tx.ImportRun(ctx, repo.ID, changes[i].run); err != nil || i < len(changes)-1 || !repo.Installed {
+			return err
+		}
+		return tx.Wake(ctx, ci.Subject{Kind: ci.KindUmbrella, Repo: repo.ID}, time.Now())
+	})
+	if err == nil {
+		return nil
+	}
+	ctx = context.WithoutCancel(ctx)
+	_, undoErr := s.WriteEach(ctx, done, func(tx store.Tx, i int) error {
+		if changes[i].stored != nil {
+			return tx.ImportRun(ctx, repo.ID, changes[i].stored)
+		}
+		return tx.RemoveImported(ctx, repo.ID, changes[i].run)
+	})
+	if undoErr != nil {
+		return errors.Join(err, fmt.Errorf("%w: %w", ErrPartial, undoErr))
+	}
+	return err
+}
+
+// ErrPartial means that an import failed, and could not take back what it wrote.
+var ErrPartial = errors.New("part of the file is stored; import it again to add the rest")

@@ -1,0 +1,256 @@
+package history
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/mulligan-ci/mulligan/classifier"
+	"github.com/mulligan-ci/mulligan/internal/ci"
+)
+
+const (
+	mostProblems = 10
+	longestName  = 500 // bytes, of anything that the database indexes
+	longestError = 2000
+)
+
+// draft is an attempt as its rows come in.
+type draft struct {
+	ci.PastRun
+	extras *runExtras
+	named  map[string]int  // executions so far, by job
+	keys   map[string]bool // of those that came with one
+}
+
+type runKey struct {
+	run     string
+	attempt int
+}
+
+// fileReader turns a table's rows into runs.
+type fileReader struct {
+	*table
+	judge    *judge
+	dates    dateOrder
+	decimals decimalMark
+
+	drafts     []*draft
+	byKey      map[runKey]*draft
+	redacted   map[string]string
+	dimensions map[string]ci.Dimensions
+}
+
+// read returns a file's attempts, oldest first as far as its order tells, or
+// an error that names its bad rows.
+func read(file []byte, j *judge) ([]*draft, error) {
+	t, err := readTable(file)
+	if err != nil {
+		return nil, err
+	}
+	f := &fileReader{table: t, judge: j, byKey: map[runKey]*draft{}, redacted: map[string]string{}, dimensions: map[string]ci.Dimensions{}}
+	t.each(func(_ int, r row, _ error) bool {
+		f.dates.learn(r.get(colStarted))
+		f.decimals.learn(r.get(colDuration))
+		return true
+	})
+	var problems []error
+	t.each(func(line int, r row, err error) bool {
+		if err == nil {
+			err = f.add(r)
+		}
+		if err != nil && len(problems) == mostProblems {
+			problems = append(problems, fmt.Errorf("and more, from line %d on", line))
+		} else if err != nil {
+			problems = append(problems, fmt.Errorf("line %d: %w", line, err))
+		}
+		return len(problems) <= mostProblems
+	})
+	if newestFirst(f.drafts) {
+		slices.Reverse(f.drafts)
+	}
+	return f.drafts, errors.Join(problems...)
+}
+
+// newestFirst reports whether a file's run numbers only ever fall.
+func newestFirst(drafts []*draft) bool {
+	for i := 1; i < len(drafts); i++ {
+		before, err1 := strconv.ParseUint(drafts[i-1].Key, 10, 64)
+		after, err2 := strconv.ParseUint(drafts[i].Key, 10, 64)
+		if err1 != nil || err2 != nil || after > before {
+			return false
+		}
+	}
+	return len(drafts) > 1 && drafts[0].Key != drafts[len(drafts)-1].Key
+}
+
+func (f *fileReader) add(r row) error {
+	if err := r.stray(); err != nil {
+		return err
+	}
+	key, err := f.keyOf(r)
+	if err != nil {
+		return err
+	}
+	job, err := f.jobOf(r)
+	if err != nil || job.Result == ci.Skipped {
+		return err
+	}
+	d := f.byKey[key]
+	if d == nil {
+		d = &draft{PastRun: ci.PastRun{RunID: ci.RunID{Provider: f.text(r, colProvider), Key: key.run}, Attempt: key.attempt, Imported: true}}
+		f.byKey[key], f.drafts = d, append(f.drafts, d)
+	}
+	if err := f.describe(d, r); err != nil {
+		return err
+	}
+	job.Dimensions = f.dimensionsOf(r, d.Provider)
+	return f.place(d, job, r.get(colJobExtras))
+}
+
+func (f *fileReader) keyOf(r row) (key runKey, err error) {
+	if r.get(colRun) == "" {
+		return key, errors.New("run is empty")
+	}
+	for _, c := range []column{colRun, colCommit, colBranch, colProvider, colJob, colSignature, colFingerprint} {
+		if len(r.get(c)) > longestName {
+			return key, fmt.Errorf("%s %s is longer than %d bytes", columnNames[c], quote(r.get(c)), longestName)
+		}
+	}
+	if key.run, err = parseRun(colRun, r.get(colRun)); err != nil {
+		return key, err
+	}
+	key.attempt, err = parseAttempt(r.get(colAttempt))
+	return key, err
+}
+
+// describe takes each of a run's own values from the first row that has it.
+func (f *fileReader) describe(d *draft, r row) error {
+	rerunOf, err := parseRun(colRerunOf, r.get(colRerunOf))
+	if rerunOf != d.Key {
+		d.RerunOf = cmp.Or(d.RerunOf, rerunOf)
+	}
+	d.Commit = cmp.Or(d.Commit, f.text(r, colCommit))
+	d.Branch = cmp.Or(d.Branch, f.text(r, colBranch))
+	d.Workflow = cmp.Or(d.Workflow, f.text(r, colWorkflow))
+	if cell := r.get(colRunExtras); cell != "" && d.extras == nil && err == nil {
+		if d.extras, err = parseRunExtras(cell); err == nil {
+			d.extras.URL = f.redact(d.extras.URL)
+		}
+	}
+	return err
+}
+
+func (f *fileReader) jobOf(r row) (job ci.PastJob, err error) {
+	job = ci.PastJob{Name: f.text(r, colJob), Runner: f.text(r, colRunner), URL: f.text(r, colURL)}
+	if job.Result, err = parseResult(r.get(colResult)); err != nil {
+		return job, err
+	}
+	if job.Verdict, err = parseVerdict(r.get(colVerdict)); err != nil {
+		return job, err
+	}
+	if job.Started, err = f.dates.parse(r.get(colStarted)); err != nil {
+		return job, err
+	}
+	if job.Timed = r.get(colDuration) != ""; job.Timed {
+		if job.Millis, err = f.decimals.parse(r.get(colDuration), f.separator); err != nil {
+			return job, err
+		}
+	}
+	failure := ci.PastFailure{
+		Test: f.text(r, colTest), Text: f.text(r, colError), Signature: f.text(r, colSignature), Fingerprint: r.get(colFingerprint),
+	}
+	if !job.Result.Red() {
+		job.Verdict = ""
+	} else if failure != (ci.PastFailure{}) {
+		job.Failures = []ci.PastFailure{failure}
+	}
+	return job, nil
+}
+
+// place adds an execution to its attempt.
+func (f *fileReader) place(d *draft, job ci.PastJob, extras string) error {
+	if d.named == nil {
+		d.named, d.keys = map[string]int{}, map[string]bool{}
+	}
+	d.named[job.Name]++
+	if extras == "" {
+		if err := f.judge.complete(&job); err != nil {
+			return err
+		}
+		assumeJob(&job, d.Attempt, d.named[job.Name])
+	} else {
+		x, err := parseJobExtras(extras)
+		if err != nil {
+			return err
+		}
+		for i, failure := range x.Failures {
+			x.Failures[i].Test, x.Failures[i].Text = f.redact(failure.Test), f.redact(failure.Text)
+		}
+		x.applyTo(&job)
+	}
+	if d.keys[job.Key] {
+		return fmt.Errorf("it repeats an execution of %s that is on an earlier line", quote(job.Name))
+	}
+	d.keys[job.Key], d.Jobs = true, append(d.Jobs, job)
+	return nil
+}
+
+// dimensionsOf counts a row's provider among them if it isn't its run's.
+func (f *fileReader) dimensionsOf(r row, provider string) ci.Dimensions {
+	other := f.text(r, colProvider)
+	if other == provider {
+		other = ""
+	}
+	var key strings.Builder
+	key.WriteString(other)
+	for i := range r.names {
+		if _, isDimension := r.header.dimensions[i]; isDimension && i < len(r.cells) {
+			key.WriteString("\x00" + r.cells[i])
+		}
+	}
+	dimensions, seen := f.dimensions[key.String()]
+	if seen {
+		return dimensions
+	}
+	set := func(name, value string) {
+		if value != "" && dimensions == nil {
+			dimensions = ci.Dimensions{}
+		}
+		if value != "" {
+			dimensions[name] = f.redactSetting(name, value)
+		}
+	}
+	set(columnNames[colProvider], other)
+	for i, name := range r.header.dimensions {
+		if i < len(r.cells) {
+			set(name, r.cells[i])
+		}
+	}
+	f.dimensions[key.String()] = dimensions
+	return dimensions
+}
+
+// redactSetting lets a column's name, such as API_TOKEN, give its value away as a secret.
+func (f *fileReader) redactSetting(name, value string) string {
+	if rest, ok := strings.CutPrefix(f.redact(name+"="+value), name+"="); ok {
+		return rest
+	}
+	return f.redact(value)
+}
+
+func (f *fileReader) text(r row, c column) string { return f.redact(r.get(c)) }
+
+// redact also shares the texts that repeat from row to row.
+func (f *fileReader) redact(text string) string {
+	clean, seen := f.redacted[text]
+	if !seen && text != "" {
+		clean = classifier.Redact(strings.Clone(text))
+		clean = strings.TrimSpace(strings.ToValidUTF8(clean[:min(len(clean), longestError)], ""))
+		f.redacted[text] = clean
+	}
+	return clean
+}

@@ -1,0 +1,150 @@
+package history
+
+import (
+	"bytes"
+	"encoding/csv"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/charmap"
+	"golang.org/x/text/encoding/unicode"
+)
+
+// titleLines is how far down a file its header may be.
+const titleLines = 50
+
+// table is a file as a spreadsheet may have saved it, from its header on.
+type table struct {
+	header
+	separator rune
+	body      string
+	above     int // lines before the body
+}
+
+func readTable(raw []byte) (*table, error) {
+	text, err := decode(raw)
+	if err != nil {
+		return nil, err
+	}
+	if strings.TrimSpace(text) == "" {
+		return nil, errors.New("the file is empty")
+	}
+	return findHeader(text)
+}
+
+// decode returns UTF-8 text whose lines end in line feeds.
+func decode(raw []byte) (string, error) {
+	var err error
+	switch start := string(raw[:min(len(raw), 4)]); {
+	case start == "PK\x03\x04" || start == "\xd0\xcf\x11\xe0":
+		return "", errors.New("it is a workbook or an archive: save the sheet as CSV")
+	case strings.HasPrefix(start, "\x1f\x8b"):
+		return "", errors.New("it is compressed: unpack it first")
+	case strings.HasPrefix(start, "\xff\xfe") || strings.IndexByte(start, 0) == 1:
+		raw, err = unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewDecoder().Bytes(raw)
+	case strings.HasPrefix(start, "\xfe\xff") || strings.IndexByte(start, 0) == 0:
+		raw, err = unicode.UTF16(unicode.BigEndian, unicode.UseBOM).NewDecoder().Bytes(raw)
+	case !utf8.Valid(raw) && !hasUTF8(raw):
+		raw, err = charmap.Windows1252.NewDecoder().Bytes(raw)
+	}
+	text := strings.ToValidUTF8(string(bytes.TrimRight(raw, "\x1a")), "\uFFFD")
+	for _, change := range [][2]string{{"\uFEFF", ""}, {"\x00", ""}, {"\r\r\n", "\n"}, {"\r\n", "\n"}, {"\r", "\n"}} {
+		text = strings.ReplaceAll(text, change[0], change[1])
+	}
+	return text, err
+}
+
+// hasUTF8 tells UTF-8 with a stray byte in it from a Windows code page.
+func hasUTF8(raw []byte) bool {
+	return bytes.ContainsFunc(raw, func(r rune) bool { return r >= utf8.RuneSelf && r != utf8.RuneError })
+}
+
+func findHeader(text string) (*table, error) {
+	nearest := errors.New("found no header: a line must name the columns run and result")
+	widest := 1
+	for line := 1; line <= titleLines && text != ""; line++ {
+		first, rest, _ := strings.Cut(text, "\n")
+		for _, separator := range ",;\t|" {
+			t := &table{separator: separator}
+			reader := t.reader(text)
+			names, err := reader.Read()
+			if err != nil || !strings.ContainsRune(first, separator) {
+				continue
+			}
+			t.header, err = readHeader(names)
+			var missing missingColumn
+			switch {
+			case err == nil:
+				end := reader.InputOffset()
+				t.body, t.above = text[end:], line-1+strings.Count(text[:end], "\n")
+				return t, nil
+			case !errors.As(err, &missing):
+				return nil, fmt.Errorf("line %d: %w", line, err)
+			case missing.known > 0 && len(names) > widest:
+				nearest, widest = fmt.Errorf("line %d: %w", line, err), len(names)
+			}
+		}
+		text = rest
+	}
+	return nil, nearest
+}
+
+func (t *table) reader(text string) *csv.Reader {
+	reader := csv.NewReader(strings.NewReader(text))
+	reader.Comma, reader.FieldsPerRecord, reader.TrimLeadingSpace = t.separator, -1, t.separator != '\t'
+	return reader
+}
+
+// each calls visit for each row that holds something, or with the error that
+// keeps it from being read, until visit returns false.
+func (t *table) each(visit func(line int, r row, err error) bool) {
+	reader := t.reader(t.body)
+	reader.ReuseRecord = true
+	for {
+		start := reader.InputOffset()
+		cells, err := reader.Read()
+		if errors.Is(err, io.EOF) {
+			return
+		}
+		var line int
+		if bad := (*csv.ParseError)(nil); errors.As(err, &bad) {
+			line = bad.StartLine
+			cells, err = t.reread(t.body[start:reader.InputOffset()], bad)
+		} else {
+			line, _ = reader.FieldPos(0)
+		}
+		for i, cell := range cells {
+			cells[i] = t.clean(cell)
+		}
+		if err == nil && (!slices.ContainsFunc(cells, func(cell string) bool { return cell != "" }) || t.repeatedBy(cells)) {
+			continue
+		}
+		if !visit(t.above+line, row{&t.header, cells}, err) {
+			return
+		}
+	}
+}
+
+// reread takes a quote inside an unquoted cell for text. An unclosed one stays
+// an error, since it would swallow the rows that follow.
+func (t *table) reread(record string, bad *csv.ParseError) ([]string, error) {
+	if !errors.Is(bad, csv.ErrBareQuote) {
+		return nil, errors.New(`a cell that begins with a quote must end with one, and any quote inside it must be doubled`)
+	}
+	reader := t.reader(record)
+	reader.LazyQuotes = true
+	return reader.Read()
+}
+
+// clean undoes what programs do to a cell on the way into a file.
+func (t *table) clean(cell string) string {
+	cell = unguard(strings.TrimSpace(cell))
+	if !t.exported && slices.Contains([]string{"NA", "N/A", "n/a", "#N/A", "NULL", "null", "NaN", "nan", `\N`, "-", "–", "—"}, cell) {
+		return ""
+	}
+	return cell
+}
