@@ -17,6 +17,7 @@ func rootCommand() *cobra.Command {
 		reportCommand,
 		doctorCommand,
 		setupCommand,
+		signaturesCommand,
 		versionCommand,
 	} {
 		root.AddCommand(command())

@@ -40,3 +40,11 @@ type Try struct {
 	Runner  string
 	URL     string
 }
+
+// KeptFailure is a stored failure, with the text that a pattern can be tried on.
+type KeptFailure struct {
+	PastFailure
+	Job     string
+	URL     string
+	Excerpt string // empty but for the cause of its job
+}

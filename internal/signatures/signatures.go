@@ -1,0 +1,57 @@
+// Package signatures lists, tries and removes signatures for the command line.
+package signatures
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/mulligan-ci/mulligan/internal/ci"
+	"github.com/mulligan-ci/mulligan/internal/config"
+	"github.com/mulligan-ci/mulligan/internal/store"
+)
+
+// Set is the signatures in force.
+type Set struct {
+	// Config holds the repository's own patterns, and the built-in ids that it disables.
+	Config config.Config
+	// Fingerprints are the taught and the learned ones.
+	Fingerprints []ci.Signature
+}
+
+// Load returns a repository's set, with the pack of this release.
+func Load(ctx context.Context, stored store.Reader, repo ci.RepoState) (Set, error) {
+	last, err := config.Parse([]byte(repo.Config.Text))
+	if err != nil {
+		return Set{}, err
+	}
+	all, err := stored.Signatures(ctx, repo.ID)
+	return Set{last, slices.DeleteFunc(all, func(s ci.Signature) bool { return s.Fingerprint == "" })}, err
+}
+
+// All returns every signature, the repository's own first.
+func (s Set) All() []Entry {
+	var all []Entry
+	for _, f := range s.Fingerprints {
+		all = append(all, Entry{
+			ID: f.ID, Origin: f.Origin, Verdict: f.Verdict, Reason: f.Reason, Issue: f.Issue,
+			Retry:       f.Retry && (f.Origin != ci.Learned || s.Config.Retry.Learned),
+			Fingerprint: f.Fingerprint, TaughtBy: f.TaughtBy, Created: f.Created,
+		})
+	}
+	for _, p := range s.Config.InForce() {
+		all = append(all, entryOf(p))
+	}
+	return all
+}
+
+// Find returns the signature with an id, in any letter case, or with a fingerprint.
+func (s Set) Find(name string) (Entry, bool) {
+	name = strings.Trim(name, " `")
+	for _, e := range s.All() {
+		if strings.EqualFold(e.ID, name) || (name != "" && strings.EqualFold(e.Fingerprint, name)) {
+			return e, true
+		}
+	}
+	return Entry{}, false
+}
