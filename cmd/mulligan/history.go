@@ -8,6 +8,7 @@ import (
 	"os/signal"
 	"path/filepath"
 	"syscall"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -57,7 +58,7 @@ func importCommand() *cobra.Command {
 			return err
 		}
 		defer func() { _ = opened.Close() }()
-		counts, err := history.Import(ctx, store.New(opened.Writer, opened.Reader), owner, name, text)
+		counts, err := history.Import(ctx, store.New(opened.Writer, opened.Reader), owner, name, text, time.Now())
 		if errors.Is(err, history.ErrPartial) {
 			return fmt.Errorf("import %s: %w", source, err)
 		} else if err != nil {

@@ -30,7 +30,7 @@ type change struct{ run, stored *ci.PastRun }
 // Import stores a file's runs for a repository, which need not be installed.
 // It writes nothing until every row has been read, and if writing fails or is
 // interrupted, it takes back what it wrote.
-func Import(ctx context.Context, s *store.Store, owner, name string, file []byte) (Counts, error) {
+func Import(ctx context.Context, s *store.Store, owner, name string, file []byte, now time.Time) (Counts, error) {
 	repo, _, err := s.RepoByName(ctx, owner+"/"+name)
 	if err != nil {
 		return Counts{}, err
@@ -58,7 +58,7 @@ func Import(ctx context.Context, s *store.Store, owner, name string, file []byte
 	if err != nil || len(changes) == 0 {
 		return counts, err
 	}
-	return counts, write(ctx, s, repo, changes)
+	return counts, write(ctx, s, repo, changes, now)
 }
 
 type attemptID struct {
@@ -126,12 +126,12 @@ func (d *draft) merge(before *ci.PastRun, defaultBranch string) {
 	d.finish(defaultBranch)
 }
 
-func write(ctx context.Context, s *store.Store, repo ci.RepoState, changes []change) error {
+func write(ctx context.Context, s *store.Store, repo ci.RepoState, changes []change, now time.Time) error {
 	done, err := s.WriteEach(ctx, len(changes), func(tx store.Tx, i int) error {
 		if err := tx.ImportRun(ctx, repo.ID, changes[i].run); err != nil || i < len(changes)-1 || !repo.Installed {
 			return err
 		}
-		return tx.Wake(ctx, ci.Subject{Kind: ci.KindUmbrella, Repo: repo.ID}, time.Now())
+		return tx.Wake(ctx, ci.Subject{Kind: ci.KindUmbrella, Repo: repo.ID}, now)
 	})
 	if err == nil {
 		return nil

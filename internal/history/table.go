@@ -6,12 +6,16 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/unicode/norm"
+	"golang.org/x/text/width"
 )
 
 // titleLines is how far down a file its header may be.
@@ -120,7 +124,7 @@ func (t *table) each(visit func(line int, r row, err error) bool) {
 		for i, cell := range cells {
 			cells[i] = t.clean(cell)
 		}
-		if err == nil && (!slices.ContainsFunc(cells, func(cell string) bool { return cell != "" }) || t.repeatedBy(cells)) {
+		if err == nil && (!slices.ContainsFunc(cells, holdsData) || t.repeatedBy(cells)) {
 			continue
 		}
 		if !visit(t.above+line, row{&t.header, cells}, err) {
@@ -128,6 +132,9 @@ func (t *table) each(visit func(line int, r row, err error) bool) {
 		}
 	}
 }
+
+// holdsData is false for an empty cell, and for a Markdown table's rule or fence.
+func holdsData(cell string) bool { return strings.Trim(cell, "-:`") != "" }
 
 // reread takes a quote inside an unquoted cell for text. An unclosed one stays
 // an error, since it would swallow the rows that follow.
@@ -143,8 +150,23 @@ func (t *table) reread(record string, bad *csv.ParseError) ([]string, error) {
 // clean undoes what programs do to a cell on the way into a file.
 func (t *table) clean(cell string) string {
 	cell = unguard(strings.TrimSpace(cell))
-	if !t.exported && slices.Contains([]string{"NA", "N/A", "n/a", "#N/A", "NULL", "null", "NaN", "nan", `\N`, "-", "–", "—"}, cell) {
+	if t.exported {
+		return cell
+	}
+	if strings.ContainsFunc(cell, func(r rune) bool { return r >= utf8.RuneSelf || r == '\x1b' }) {
+		cell = plainText(cell)
+	}
+	if slices.Contains([]string{"NA", "N/A", "n/a", "#N/A", "NULL", "null", "NaN", "nan", `\N`, "-", "–", "—"}, cell) {
 		return ""
 	}
 	return cell
+}
+
+var colourCode = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\x1b\[[0-9;]*[A-Za-z]`) })
+
+// plainText makes texts that look the same the same, whatever terminal, web
+// page or keyboard they came from.
+func plainText(text string) string {
+	text = strings.NewReplacer("\u00a0", " ", "\u202f", " ", "\u200b", "").Replace(colourCode().ReplaceAllString(text, ""))
+	return strings.TrimSpace(norm.NFC.String(width.Fold.String(text)))
 }

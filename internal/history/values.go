@@ -68,11 +68,11 @@ func parseVerdict(cell string) (ci.Verdict, error) {
 
 var (
 	dressedNumber = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^#?(\d+|\d{1,3}(?:[, '\x{a0}\x{202f}]\d{3})+)(?:[.,]0{1,2})?$`)
+		return regexp.MustCompile(`^#?(\d+|\d{1,3}(?:[,. '\x{a0}\x{202f}]\d{3})+)(?:[.,]0{1,2})?$`)
 	})
-	roundedNumber = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\d[.,]\d+[eE]\+\d+$`) })
-	hostedRunner  = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)^(GitHub Actions( \d+)?|Hosted Agent|Azure Pipelines( \d+)?|.*\.runners-manager\.gitlab\.com.*` +
+	scientific   = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(\d)[.,](\d+)[eE]\+(\d{1,3})$`) })
+	hostedRunner = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?i)^(GitHub Actions( \d+)?|fv-az\d+-\d+|Hosted Agent|Azure Pipelines( \d+)?|.*\.runners-manager\.gitlab\.com.*` +
 			`|(ubuntu|windows|macos)-(latest|\d\d\.04|20\d\d))$`)
 	})
 )
@@ -91,10 +91,18 @@ func plainNumber(cell string) string {
 }
 
 func parseRun(c column, cell string) (string, error) {
-	if !isDigits(cell) && roundedNumber().MatchString(cell) {
+	if cell == "" || isDigits(cell) {
+		return cell, nil
+	}
+	match := scientific().FindStringSubmatch(cell)
+	if match == nil {
+		return plainNumber(cell), nil
+	}
+	decimals, exponent := match[2], atoi(match[3])
+	if len(decimals) < exponent || strings.Trim(decimals[exponent:], "0") != "" {
 		return "", fmt.Errorf("%s %s has lost digits in a spreadsheet: format the column as text, and save it again", columnNames[c], quote(cell))
 	}
-	return plainNumber(cell), nil
+	return match[1] + decimals[:exponent], nil
 }
 
 func parseAttempt(cell string) (int, error) {
