@@ -54,7 +54,7 @@ func withoutStamp(line string) string {
 
 // printer splits off the "[branch] " that older versions put before a branch's lines.
 func (s *scanner) printer(line string) (*stage, string) {
-	if s.parallel != nil && strings.HasPrefix(line, "[") {
+	if s.parallel != nil && strings.HasPrefix(line, "[") && !strings.HasPrefix(line, "[Pipeline] ") {
 		name, rest, _ := strings.Cut(line[1:], "] ")
 		if branch := s.parallel.branch(name); branch != nil || strings.HasPrefix(rest, "{ (Branch: ") {
 			return branch, withoutStamp(rest)
