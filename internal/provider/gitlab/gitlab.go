@@ -143,9 +143,7 @@ func (s *service) Check(ctx context.Context) (string, error) {
 	_, err := s.call(ctx, http.MethodGet, "personal_access_tokens/self", nil, &token)
 	switch {
 	case errors.Is(err, ci.ErrNotFound):
-		if _, err = s.call(ctx, http.MethodGet, "user", nil, &struct{}{}); errors.Is(err, ci.ErrNotFound) {
-			err = errors.New("no GitLab API is there; if url names a group, set api_url too")
-		}
+		_, err = s.call(ctx, http.MethodGet, "user", nil, &struct{}{})
 		return "", err
 	case err != nil || slices.Contains(token.Scopes, "api"):
 		return "", err

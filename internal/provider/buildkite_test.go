@@ -1,0 +1,120 @@
+package provider_test
+
+import (
+	"errors"
+	"net/http"
+	"testing"
+
+	"github.com/mulligan-ci/mulligan/internal/ci"
+	"github.com/mulligan-ci/mulligan/internal/fakeci"
+)
+
+func unasked(run ci.Run) (marks []bool) {
+	for _, job := range run.Jobs {
+		marks = append(marks, job.Unasked)
+	}
+	return marks
+}
+
+func TestBuildkiteMarksItsOwnRetries(t *testing.T) {
+	o := buildkite.open(t, false)
+	unit := job("unit", fails)
+	unit.AutoRetries = 1
+	report := reportOf(o.build(unit))
+	o.ok(o.rerun(o.read(report)))
+	equal(t, unasked(o.read(report)), []bool{false, true, false})
+}
+
+func TestBuildkiteRebuildsAreAttemptsAfterARestartToo(t *testing.T) {
+	for _, bare := range []bool{false, true} {
+		o := buildkite.open(t, bare)
+		first := o.build(job("unit", passes, fails, passes))
+		run := o.read(reportOf(first))
+		whole, _ := offered(run, ci.WholeRun)
+		o.server.Inject(fakeci.Fault{On: "/rebuild", Times: 1, Status: http.StatusBadGateway, TakesEffect: true})
+		err := o.Rerun(t.Context(), o.repo, run, whole)
+		wantError(t, err, err != nil && !startedNothing(err) && whole.Blind)
+
+		restarted := newClient(t, o.clock, o.server.ProvidersFile("repos: [acme/widgets]"), o.server.Token)
+		run = restarted.read(reportOf(first))
+		equal(t, attempts(run), []ci.Result{ci.Success, ci.Failed})
+		o.ok(restarted.rerun(run)) // the job of the rebuild
+		equal(t, attempts(restarted.read(reportOf(first))), []ci.Result{ci.Success, ci.Failed, ci.Success})
+	}
+}
+
+func TestBuildkiteRetriesNoSoftFailureAlongWithOthers(t *testing.T) {
+	o := buildkite.open(t, false)
+	canary := job("canary", fails)
+	canary.Soft = true
+	run := o.read(reportOf(o.build(job("unit", fails), job("lint", fails), canary)))
+	_, all := offered(run, ci.Failures)
+	equal(t, []bool{o.job(run, "canary").Soft, all}, []bool{true, false})
+}
+
+func TestBuildkiteGivesOnlyTheVariablesAskedFor(t *testing.T) {
+	o := buildkite.open(t, false)
+	unit := job("unit")
+	unit.Env = map[string]string{"THREADS": "16", "DEPLOY_KEY": "private"}
+	run := o.read(reportOf(o.build(unit)))
+	o.inspect(run, "unit")
+	equal(t, len(o.server.Calls("/env")), 0)
+	equal(t, o.inspect(run, "unit", "THREADS", "UNSET").Dimensions, ci.Dimensions{"THREADS": "16"})
+	o.server.Inject(fakeci.Fault{On: "/env", Status: http.StatusForbidden})
+	equal(t, o.inspect(run, "unit", "THREADS").Dimensions, ci.Dimensions{})
+}
+
+func cannedBuildkite(t *testing.T, fields string) (client, ci.Report) {
+	t.Helper()
+	c, server := canned(t, "kind: buildkite, url: SERVER/acme, api_url: SERVER/v2", answers{
+		"/v2/organizations/acme/pipelines/app/builds/5": `{"commit": "HEAD", ` + fields + `}`,
+	})
+	return c, ci.Report{Commit: head, Link: server + "/acme/app/builds/5#a-job"}
+}
+
+func TestBuildkiteTellsALostAgentFromATimeOut(t *testing.T) {
+	for fields, want := range map[string][]string{
+		`"state": "failed", "exit_status": -1`:                                 {"Buildkite agent lost (exit status -1)"},
+		`"state": "timed_out", "exit_status": -1`:                              nil,
+		`"state": "failed", "exit_status": -1, "signal_reason": "cancel"`:      nil,
+		`"state": "failed", "exit_status": 255, "signal_reason": "agent_stop"`: {"Buildkite signal reason: agent_stop"},
+		`"state": "failed", "exit_status": 255, "signal_reason": null`:         nil, // as ssh exits too
+	} {
+		c, report := cannedBuildkite(t, `"state": "failed", "jobs": [{"id": "j", "type": "script", "name": "unit", "agent": null, `+fields+`}]`)
+		equal(t, c.inspect(c.read(report), "unit").Notes, want)
+	}
+}
+
+func TestBuildkiteNamesJobsSoThatGlobsFit(t *testing.T) {
+	c, report := cannedBuildkite(t, `"state": "passed", "jobs": [
+		{"id": "1", "type": "script", "state": "passed", "name": ":rocket: 🚀 Deploy"},
+		{"id": "2", "type": "script", "state": "passed", "name": ":go:", "step_key": "vet"},
+		{"id": "3", "type": "script", "state": "passed", "name": null, "command": "make docs\nmake links"},
+		{"id": "4", "type": "script", "state": "passed", "name": "unit", "parallel_group_index": 0},
+		{"id": "5", "type": "script", "state": "passed", "name": "twin"},
+		{"id": "6", "type": "script", "state": "passed", "name": "twin"},
+		{"id": "7", "type": "manual", "state": "blocked", "label": "Release?"},
+		{"id": "8", "type": "script", "state": "waiting_failed", "name": "never ran"}]`)
+	equal(t, outline(c.read(report)), []string{"Deploy success", "make docs success", "twin success", "twin (2) success", "unit (shard 1) success", "vet success"})
+}
+
+func TestBuildkiteReadsWhatStartedABuild(t *testing.T) {
+	for fields, want := range map[string]ci.Run{
+		`"branch": "main", "source": "schedule"`:                         {Trigger: ci.Schedule, Branch: "main"},
+		`"branch": "main", "source": "ui"`:                               {Trigger: "ui", Branch: "main"},
+		`"branch": "v1", "tag": "v1"`:                                    {Trigger: ci.Tag, Branch: "v1"},
+		`"branch": "gh-readonly-queue/main/pr-3-abc"`:                    {Trigger: ci.MergeQueue, Branch: "gh-readonly-queue/main/pr-3-abc"},
+		`"branch": "visitor:fix", "pull_request": {"id": "3"}`:           {Trigger: ci.PullRequest, Branch: "fix", Fork: true, HeadOwner: "visitor"},
+		`"branch": "fix", "source": "api", "pull_request": {"id": 3456}`: {Trigger: ci.PullRequest, Branch: "fix"},
+	} {
+		c, report := cannedBuildkite(t, `"state": "passed", `+fields)
+		run := c.read(report)
+		equal(t, ci.Run{Trigger: run.Trigger, Branch: run.Branch, Fork: run.Fork, HeadOwner: run.HeadOwner}, want)
+	}
+}
+
+func TestBuildkiteSkippedBuildIsNoRun(t *testing.T) {
+	c, report := cannedBuildkite(t, `"state": "skipped"`)
+	_, err := c.resolve(report)
+	wantError(t, err, errors.Is(err, ci.ErrNoRun))
+}
