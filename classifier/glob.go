@@ -1,6 +1,9 @@
 package classifier
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // MatchGlob reports whether a job, workflow or test name matches a glob, in
 // any letter case. A * stands for any text, slashes included, and a ? for one
@@ -38,4 +41,24 @@ func matchWhole(pattern, name []rune) bool {
 		}
 	}
 	return strings.Trim(string(pattern[p:]), "*") == ""
+}
+
+// matchTest also tries the glob without the file, class or suite that a runner
+// puts before a test's own name, and without the parameters or subtest after it.
+func matchTest(glob, test string) bool {
+	bare := test
+	if end := strings.IndexAny(test, "(["); end > 0 {
+		bare = strings.TrimSpace(test[:end])
+	}
+	names := []string{test, bare}
+	if parent, _, found := strings.Cut(bare, "/"); found && strings.HasPrefix(parent, "Test") {
+		names = append(names, parent)
+	}
+	for _, separator := range []string{"::", ".", "#", " › ", " > "} {
+		for rest := bare; strings.Contains(rest, separator); {
+			_, rest, _ = strings.Cut(rest, separator)
+			names = append(names, rest, rest+test[len(bare):])
+		}
+	}
+	return slices.ContainsFunc(names, func(name string) bool { return MatchGlob(glob, name) })
 }

@@ -1,0 +1,162 @@
+package cause
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/mulligan-ci/mulligan/classifier/internal/known"
+	"github.com/mulligan-ci/mulligan/classifier/internal/match"
+	"github.com/mulligan-ci/mulligan/classifier/internal/steps"
+	"github.com/mulligan-ci/mulligan/classifier/internal/tools"
+	"github.com/mulligan-ci/mulligan/classifier/internal/wording"
+)
+
+const (
+	longestEnding = 400 // lines
+	// longestLull is how many ordinary lines may part two errors of one ending.
+	longestLull = 6
+
+	loud = wording.Error | wording.Exception
+	soft = wording.Warning | wording.Retry
+)
+
+// said is a line of an ending.
+type said struct {
+	at     int
+	text   string
+	traits wording.Traits
+	wrapUp bool
+	rule   *known.Rule // the best signature that matches it
+}
+
+// The weights of a line as a cause.
+const (
+	ordinary = iota
+	hinting
+	troubled
+	erring
+)
+
+func (s said) weight() int {
+	switch {
+	case s.wrapUp || s.traits.Any(wording.Frame|wording.Quote|wording.Pass):
+		return ordinary
+	case s.traits.Any(soft | wording.Advice):
+		if s.traits.Any(loud | wording.Trouble | wording.Hint) {
+			return hinting
+		}
+	case s.traits.Any(loud):
+		return erring
+	case s.traits.Any(wording.Trouble) || s.rule != nil:
+		return troubled
+	case s.traits.Any(wording.Hint):
+		return hinting
+	}
+	return ordinary
+}
+
+// isPlain reports whether the line is a program's ordinary output, rather than any part of an error.
+func (s said) isPlain() bool {
+	return s.weight() < troubled && s.rule == nil && !s.wrapUp && !s.traits.Any(wording.Frame|wording.Quote|wording.Advice|soft) &&
+		wording.Indent(s.text) < 2 && strings.ContainsFunc(s.text, func(r rune) bool { return r >= 'a' && r <= 'z' })
+}
+
+// ending is the last words of a step: its final run of errors, and all that follows them.
+type ending struct {
+	*view
+	steps.Step
+	said []said
+	// wentOn is the last line at which the step showed success or began another command; -1 if there is none.
+	wentOn       int
+	afterCommand bool // a command began between the tools' last finding and these lines
+}
+
+// isIdle recognises the echoed commands that a script runs on its way out.
+var isIdle = match.Lazily(`^(?:\++|\$) (?:exit|return|echo|printf|sleep|rm|cleanup|trap|set|break|true|false|local|popd|for|\(\(|'?\[+'? .*-(?:eq|ne|ge|gt|le|lt) |\w+=\S*$)`)
+
+// ending reads a step backwards until it has passed the run of errors nearest to the end.
+func (v *view) ending(step steps.Step) *ending {
+	e := &ending{view: v, Step: step, wentOn: -1}
+	first := max(len(v.lines)-longestEnding, 0)
+	heaviest, lull := ordinary, 0
+	rules := e.rulesFrom(first)
+	at := len(v.lines) - 1
+	for ; at >= first && !v.claimed[at] && (heaviest < troubled || lull <= longestLull); at-- {
+		line := v.lines[at]
+		if line.Evidence() == "" && (line.Kind != steps.Echo || isIdle(line.Text)) {
+			continue
+		}
+		s := said{at: at, text: line.Text, traits: wording.Of(line.Text), rule: rules[at]}
+		role := tools.RoleOf(line.Text)
+		if line.Kind == steps.Echo || role == tools.Success || s.traits.Any(wording.Pass) {
+			if heaviest >= troubled {
+				break
+			}
+			e.wentOn = max(e.wentOn, at)
+			continue
+		}
+		if s.wrapUp = role == tools.WrapUp; line.Kind == steps.Annotation {
+			s.traits = s.traits&^(wording.Advice|wording.Warning) | wording.Error
+		}
+		if s.weight() >= troubled || s.rule != nil {
+			heaviest, lull = max(heaviest, s.weight(), troubled), 0
+		} else if s.isPlain() {
+			lull++
+		}
+		e.said = append(e.said, s)
+	}
+	slices.Reverse(e.said)
+	for ; at >= first && !v.claimed[at] && !e.afterCommand; at-- {
+		e.afterCommand = v.lines[at].Kind == steps.Echo
+	}
+	return e
+}
+
+// rulesFrom returns the best signature of each line from first on.
+func (e *ending) rulesFrom(first int) map[int]*known.Rule {
+	rules := map[int]*known.Rule{}
+	for _, hit := range e.search(first, len(e.lines)-1, "") {
+		if hit.Outranks(rules[hit.At]) && (hit.Own || !e.isQuoted(hit.At)) {
+			rules[hit.At] = hit.Rule
+		}
+	}
+	return rules
+}
+
+// failures returns what the ending shows: nothing, one failure, or a known one beside another.
+func (e *ending) failures() []*Failure {
+	if own, ok := e.ownCause(); ok {
+		if other, found := e.unrelatedTo(own); found && !e.said[own].rule.Real {
+			return []*Failure{e.failure(other, Error, nil), e.failure(own, Error, e.said[own].rule)}
+		}
+		return []*Failure{e.failure(own, Error, e.said[own].rule)}
+	}
+	if fault, kind, ok := e.transient(); ok {
+		rule := e.said[fault].rule
+		if kind != Error {
+			rule = nil
+		}
+		return []*Failure{e.failure(fault, kind, rule)}
+	}
+	cause, ok := e.firstError()
+	if !ok || e.Outcome == steps.Interrupted {
+		return nil
+	}
+	kind := Error
+	if isRefusal(e.said[cause].text) && e.said[cause].traits.Any(wording.Transfer) {
+		kind = Refusal
+	}
+	return []*Failure{e.failure(cause, kind, nil)}
+}
+
+func (e *ending) failure(i int, kind Kind, rule *known.Rule) *Failure {
+	s := e.said[i]
+	f := &Failure{Kind: kind, Rule: rule, Gist: strings.Clone(s.text), unclear: e.Outcome != steps.Failed}
+	f.guess = rule == nil && (s.weight() < troubled || s.at < e.wentOn)
+	if strings.HasSuffix(s.text, ":") && i+1 < len(e.said) {
+		f.Gist += " " + e.said[i+1].text
+	}
+	from, to := e.block(i)
+	f.place(e.lines, s.at, from, to)
+	return f
+}

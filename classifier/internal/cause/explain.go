@@ -1,0 +1,97 @@
+package cause
+
+import (
+	"github.com/mulligan-ci/mulligan/classifier/internal/known"
+	"github.com/mulligan-ci/mulligan/classifier/internal/match"
+	"github.com/mulligan-ci/mulligan/classifier/internal/tools"
+	"github.com/mulligan-ci/mulligan/classifier/internal/wording"
+)
+
+var (
+	// isStaged recognises a fault that a test brought about on purpose.
+	isStaged = match.Lazily(`(?i)mock|side_effect|monkeypatch|\bfake|\bstub|simulat(?:ed|es?\b|ing)|\binject|/dev/full|pytest\.raises|assertRaises`)
+	// isAboutFaults recognises a test whose very subject is a machine's failure.
+	isAboutFaults = match.Lazily(`(?i)enospc|no.?space|disk|out.?of.?space|quota|evict|pre.?empt|shutdown|\bxid|gpu.?(?:lost|fault|err)|lost|error|fail|full`)
+	// isAboutDevices recognises the errors that a failing disk or GPU causes elsewhere.
+	isAboutDevices = match.Lazily(`(?i)cuda|nccl|cudnn|cublas|\bgpu|\bhip[A-Z ]|bus error|input/output|i/o error|(?:write|writing) (?:error|failed)|(?:failed to|cannot|can't|could not) write`)
+)
+
+// explain returns the hit of the signature that accounts for a tool's finding.
+func (v *view) explain(f tools.Finding) (best known.Hit, found bool) {
+	from := f.From
+	if f.Depth == tools.Named || f.Kind == tools.Crash {
+		from = v.leadIn(f.From)
+	}
+	const longestEvidence = 3000
+	for _, hit := range v.search(max(from, f.At-longestEvidence), min(f.End, f.At+longestEvidence), f.Test) {
+		if hit.Outranks(best.Rule) && (hit.Own || v.excuses(hit, f)) {
+			best = hit
+		}
+	}
+	return best, best.Rule != nil
+}
+
+// leadIn returns the start of the output just before a line that no other test or command accounts for.
+func (v *view) leadIn(at int) int {
+	const longest = 15
+	from := at
+	for from > max(at-longest, 0) && !v.claimed[from-1] && v.lines[from-1].Evidence() == v.lines[from-1].Text &&
+		!wording.Of(v.text(from-1)).Any(wording.Pass) && tools.RoleOf(v.text(from-1)) != tools.Success {
+		from--
+	}
+	return from
+}
+
+// excuses reports whether a built-in signature may account for a job's own
+// failed work: the machine failed under it, or a download in its set-up did.
+func (v *view) excuses(hit known.Hit, f tools.Finding) bool {
+	if hit.At > f.To || !hit.Machine && !f.SetUp || v.isQuoted(hit.At) {
+		return false
+	}
+	const comparing = wording.Assertion | wording.Warning
+	if wording.Of(v.text(hit.At)).Any(comparing) || hit.At != f.At && wording.Of(v.text(f.At)).Any(wording.Assertion) {
+		return false
+	}
+	for i := f.From; i <= f.To; i++ {
+		if isStaged(v.text(i)) || f.SetUp && !hit.Machine && isRefusal(v.text(i)) {
+			return false
+		}
+	}
+	switch {
+	case !hit.Machine:
+		return !v.isLocal(hit.At, f.From, f.To)
+	case f.Kind == tools.Test:
+		return !isAboutFaults(f.Test)
+	case f.Kind == tools.Compile && !f.SetUp:
+		return hit.At == f.At && !isInQuotes(v.text(hit.At), hit.Rule)
+	}
+	return true
+}
+
+// isInQuotes reports whether a rule matches a line only within its quotation marks.
+func isInQuotes(text string, rule *known.Rule) bool {
+	var outside []byte
+	var open byte
+	for i := range len(text) {
+		switch c := text[i]; {
+		case open != 0:
+			if c == open {
+				open = 0
+			}
+		case c == '"' || c == '`' || c == '\'' && (i == 0 || text[i-1] == ' ' || text[i-1] == '('):
+			open = c
+		default:
+			outside = append(outside, c)
+		}
+	}
+	return !rule.Patterns[len(rule.Patterns)-1].Match(outside)
+}
+
+// excuseByMachine lets a disk or GPU that failed after some tests account for those that stumbled over it.
+func excuseByMachine(failures []*Failure, machine *known.Rule) {
+	for _, f := range failures {
+		if f.Rule == nil && f.Kind != Compile && isAboutDevices(f.Line.Text) && !wording.Of(f.Line.Text).Any(wording.Assertion) {
+			f.Rule = machine
+		}
+	}
+}

@@ -1,0 +1,95 @@
+package cause
+
+import (
+	"slices"
+
+	"github.com/mulligan-ci/mulligan/classifier/internal/known"
+	"github.com/mulligan-ci/mulligan/classifier/internal/match"
+	"github.com/mulligan-ci/mulligan/classifier/internal/steps"
+)
+
+const (
+	// maxMentions bounds what is kept of a job, and so its memory.
+	maxMentions = 4000
+	// Past this many, a failure keeps its excerpt only if it is the first with its signature.
+	maxExcerpts = 40
+)
+
+// Finder gathers the failures of one job, step by step.
+type Finder struct {
+	book    *known.Book
+	applies func(rule *known.Rule, test string) bool
+
+	step     step       // the one being read
+	failures []*Failure // of the steps that have ended
+	guesses  []*Failure // of the last step that did not say how it ended
+	failed   bool       // some step has plainly failed
+	omitted  int
+	excerpts map[*known.Rule]int
+}
+
+// Found is the distinct failures of a job, the likeliest cause first.
+type Found struct {
+	Failures []*Failure
+	Omitted  int
+}
+
+// NewFinder returns a finder that uses those rules of the book that apply to the job and a test.
+func NewFinder(book *known.Book, applies func(rule *known.Rule, test string) bool) *Finder {
+	return &Finder{book: book, applies: applies, excerpts: map[*known.Rule]int{}}
+}
+
+// Read takes the next window of the log.
+func (f *Finder) Read(w *steps.Window) {
+	if w.Outcome == steps.Passed || w.Cleanup && (f.failed || w.Outcome != steps.Failed) {
+		f.step = step{}
+		return
+	}
+	f.step.forget(w.Start)
+	v := f.view(w.Lines)
+	v.readFindings(w)
+	if w.Outcome == steps.Running {
+		return
+	}
+	failures := v.conclude(w.Step)
+	switch {
+	case w.Outcome != steps.Failed:
+		if len(failures) > 0 {
+			f.guesses, f.omitted = failures, f.omitted+f.step.omitted
+		}
+	case f.failed && isAftermath(w.Name) && !slices.ContainsFunc(failures, (*Failure).OwnWork):
+	default:
+		room := min(len(failures), max(maxMentions-len(f.failures), 0))
+		f.failures = append(f.failures, failures[:room]...)
+		f.failed, f.omitted = true, f.omitted+f.step.omitted+len(failures)-room
+	}
+	f.step = step{}
+}
+
+// view is a finder at work on some lines.
+type view struct {
+	*Finder
+	lines []steps.Line
+	// claimed marks the lines in the block of a tool's finding.
+	claimed []bool
+}
+
+func (f *Finder) view(lines []steps.Line) *view {
+	return &view{Finder: f, lines: lines, claimed: make([]bool, len(lines))}
+}
+
+func (v *view) text(i int) string {
+	if i < 0 || i >= len(v.lines) {
+		return ""
+	}
+	return v.lines[i].Evidence()
+}
+
+func (v *view) search(from, to int, test string) []known.Hit {
+	return v.book.Search(v.lines, from, to, func(rule *known.Rule) bool { return v.applies(rule, test) })
+}
+
+// isAftermath recognises, by its title, a step that reports or cleans up after a failure.
+var isAftermath = match.Lazily(`(?i)^Run (?:\S*(?:upload|report|publish|junit|codecov|coveralls|slack|notify|summary)\S*@|` +
+	`(?:sudo )?(?:cat|tail|ls|rm|cp|mv|tar|zip|find|kill|dmesg|journalctl|kubectl (?:logs|describe|get|delete)|kind (?:delete|export)|` +
+	`docker(?:[ -]compose)?(?: -f \S+)* (?:logs|down|stop|rm|ps|cp))\b|\S*(?:clean-?up|tear-?down|(?:collect|dump|upload)[-_]))`)

@@ -1,0 +1,46 @@
+package cause
+
+import (
+	"strings"
+
+	"github.com/mulligan-ci/mulligan/classifier/internal/match"
+	"github.com/mulligan-ci/mulligan/classifier/internal/wording"
+)
+
+// isRefusal recognises an answer that the server would give again.
+var isRefusal = match.Lazily(strings.Join([]string{
+	`\b(?:40[0134]|410)\W{1,4}(?:Client Error|Not Found|Unauthorized|Forbidden|Gone|Bad Request)|(?:Not Found|Unauthorized|Forbidden)\W{1,4}40[134]\b`,
+	`(?:error:?|ERROR|[Ss]tatus(?: code)?:?|HTTP(?:/[\d.]+)?|code:?|got|response:?) \(?(?:40[134]|410)\b|\bE40[134]\b|_40[134]\b`,
+	`manifest unknown|manifest for \S+ not found|no matching manifest|access denied|denied: |unauthorized: |invalid reference format`,
+	`[Aa]uthentication (?:failed|required)|Bad credentials|Permission denied \(publickey|could not read Username|Host key verification failed|not accessible by integration`,
+	`[Rr]epository (?:'\S+' )?not found|not our ref|couldn't find remote ref|unknown revision|unable to find version|does not exist on the server|Remote branch \S+ not found`,
+	`from versions: \d|No matching version|Couldn't find any versions|failed to select a version|no matching package|Could not find artifact|Could not find gem|No solution found|ResolutionImpossible|\bERESOLVE\b`,
+	`[Cc]hecksum (?:mismatch|was \w+ but)|checksums? did NOT match|DO NOT MATCH THE HASHES|\bEINTEGRITY\b|[Ii]ntegrity check failed`,
+	`certificate (?:has expired|verify failed|signed by unknown|is not valid)|SSL certificate problem|PKIX path`,
+	`over its data quota|exceeded its LFS budget|storage quota has been hit|exceeds .*file size limit|pre-receive hook declined`,
+}, "|"))
+
+// isThrottled recognises the rate limits that servers word as refusals.
+var isThrottled = match.Lazily(`(?i)rate.?limit|toomanyrequests`)
+
+// isQuoted reports whether a line only shows text: source code, a diff, a search's result or a commit's subject.
+func (v *view) isQuoted(at int) bool {
+	text := v.text(at)
+	if wording.Of(text).Any(wording.Quote|wording.Pass) || isListing(text) {
+		return true
+	}
+	if strings.IndexByte("+- <>", text[0]) < 0 {
+		return false
+	}
+	for i := at - 1; i >= max(at-200, 0); i-- {
+		switch above := v.text(i); {
+		case strings.HasPrefix(above, "@@ ") || strings.HasPrefix(above, "Diff in ") || strings.HasPrefix(above, "Date:   "):
+			return true
+		case above != "" && strings.IndexByte(`+- <>\`, above[0]) < 0:
+			return false
+		}
+	}
+	return false
+}
+
+var isListing = match.Lazily(`^[0-9a-f]{7,40} \S|^HEAD is now at |^[\w./-]+\.(?:md|rst|txt|ya?ml|json|sh|go|py|[jt]sx?|rs|java):\d+:(?:\s{2,}|\t|[^\s\d])|^\s*(?://|#|\*) .*[a-z]{3} [a-z]{2}.*["']|^\s*(?:echo|print|printf|return|assert|if|case)\b.*["']`)

@@ -1,0 +1,125 @@
+package cause
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/mulligan-ci/mulligan/classifier/internal/steps"
+	"github.com/mulligan-ci/mulligan/classifier/internal/tools"
+)
+
+// step is what the tools have reported so far in one step.
+type step struct {
+	mentions []*Failure
+	survived []*Failure      // errors after which the step went on and did well
+	cleared  map[string]bool // tests that passed on another try, or that only run others
+	omitted  int
+
+	tally     *Failure // the largest count of failed tests
+	tallied   int
+	lastTally int // its line's number
+}
+
+func (s *step) recover(key string) {
+	if s.cleared == nil {
+		s.cleared = map[string]bool{}
+	}
+	if len(s.cleared) < maxMentions {
+		s.cleared[strings.Clone(key)] = true
+	}
+}
+
+func (s *step) omit(f tools.Finding) {
+	if f.Depth == tools.Detailed || s.omitted == 0 {
+		s.omitted++
+	}
+}
+
+// tallyAt returns the index of the last count of failed tests among the lines, or less than 0.
+func (s *step) tallyAt(lines []steps.Line) int {
+	if len(lines) == 0 {
+		return -1
+	}
+	return s.lastTally - lines[0].Number
+}
+
+// forget drops what turned out to belong to earlier steps.
+func (s *step) forget(start int) {
+	before := func(f *Failure) bool { return f.Line.Number < start }
+	s.mentions, s.survived = slices.DeleteFunc(s.mentions, before), slices.DeleteFunc(s.survived, before)
+	if s.tally != nil && before(s.tally) {
+		s.tally, s.tallied = nil, 0
+	}
+}
+
+// merged joins the mentions of each test: a runner names a failure as it
+// happens, explains it later and lists it again at the end.
+func (s *step) merged() []*Failure {
+	byKey := map[string]*[tools.Named + 1][]*Failure{}
+	var failures []*Failure
+	for _, m := range s.mentions {
+		if m.key == "" {
+			failures = append(failures, m)
+			continue
+		}
+		if byKey[m.key] == nil {
+			byKey[m.key] = new([tools.Named + 1][]*Failure)
+		}
+		same := &byKey[m.key][m.depth]
+		if m.depth == tools.Detailed || !slices.ContainsFunc(*same, func(f *Failure) bool { return f.Test == m.Test }) {
+			*same = append(*same, m)
+		}
+	}
+	hasChild := s.parents()
+	for key, depths := range byKey {
+		if joined := join(depths[:]); !s.cleared[key] && (!hasChild[key] || joined[0].depth == tools.Detailed && !joined[0].parent) {
+			failures = append(failures, joined...)
+		}
+	}
+	slices.SortFunc(failures, func(a, b *Failure) int {
+		if a.depth != b.depth {
+			return int(a.depth) - int(b.depth)
+		}
+		return a.Line.Number - b.Line.Number
+	})
+	return failures
+}
+
+// parents returns the tests that have a failed subtest, as "TestA" has in "TestA/case".
+func (s *step) parents() map[string]bool {
+	parents := map[string]bool{}
+	for _, m := range s.mentions {
+		for name := m.key; strings.Contains(name, "/"); {
+			name = name[:strings.LastIndexByte(name, '/')]
+			parents[name] = true
+		}
+	}
+	return parents
+}
+
+// join pairs the n-th mention at one depth with the n-th at the others: tests
+// of different files or classes may share a key.
+func join(depths [][]*Failure) []*Failure {
+	var joined []*Failure
+	for _, mentions := range depths {
+		for i, m := range mentions {
+			if i >= len(joined) {
+				joined = append(joined, m)
+				continue
+			}
+			last := i + 1
+			if len(mentions) == 1 { // one test may have failed in several ways
+				last = len(joined)
+			}
+			for _, f := range joined[i:last] {
+				if len(m.Test) > len(f.Test) {
+					f.Test = m.Test
+				}
+				if m.Rule != nil && m.Rule.Own && m.Rule.Outranks(f.Rule) && (last == i+1 || m.Rule.Real) {
+					f.Rule = m.Rule
+				}
+			}
+		}
+	}
+	return joined
+}

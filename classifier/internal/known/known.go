@@ -1,0 +1,92 @@
+// Package known finds the lines that signatures match.
+package known
+
+import (
+	"github.com/mulligan-ci/mulligan/classifier/internal/match"
+	"github.com/mulligan-ci/mulligan/classifier/internal/steps"
+)
+
+// Rule is what the search for a cause needs of a signature.
+type Rule struct {
+	Index    int // its place in the list, which is also its priority
+	Patterns []*match.Pattern
+	Own      bool // a repository's, not the pack's
+	Real     bool
+	Machine  bool
+}
+
+// Outranks reports whether r wins over other, which may be nil: a repository's
+// own rules overrule the pack, and among them real wins.
+func (r *Rule) Outranks(other *Rule) bool {
+	switch {
+	case other == nil:
+		return true
+	case r.Own != other.Own:
+		return r.Own
+	case r.Real != other.Real:
+		return r.Real
+	}
+	return r.Index < other.Index
+}
+
+// Hit is a line at which all of a rule's patterns have matched, in order.
+type Hit struct {
+	*Rule
+	At int
+}
+
+// Book is a fixed set of rules. It is safe for concurrent use.
+type Book struct {
+	// HasOwn is set if any rule is a repository's.
+	HasOwn bool
+
+	set   *match.Set
+	parts []part // one for each pattern of the set
+}
+
+type part struct {
+	rule     *Rule
+	position int
+}
+
+// NewBook indexes the rules.
+func NewBook(rules []Rule) *Book {
+	b := &Book{}
+	var patterns []*match.Pattern
+	for i := range rules {
+		b.HasOwn = b.HasOwn || rules[i].Own
+		// Last pattern first, so that one line never counts for two of them.
+		for position := len(rules[i].Patterns) - 1; position >= 0; position-- {
+			patterns = append(patterns, rules[i].Patterns[position])
+			b.parts = append(b.parts, part{&rules[i], position})
+		}
+	}
+	b.set = match.NewSet(patterns)
+	return b
+}
+
+// Search returns the hits of the wanted rules in lines from to to, both included.
+func (b *Book) Search(lines []steps.Line, from, to int, wanted func(*Rule) bool) []Hit {
+	var (
+		hits    []Hit
+		text    []byte
+		found   []int
+		matched = map[*Rule]int{} // how many of a rule's patterns have been seen
+	)
+	for at := max(from, 0); at <= min(to, len(lines)-1); at++ {
+		if text = append(text[:0], lines[at].Evidence()...); len(text) == 0 {
+			continue
+		}
+		found = b.set.Match(text, found[:0])
+		for _, id := range found {
+			switch p := b.parts[id]; {
+			case matched[p.rule] != p.position || !wanted(p.rule):
+			case p.position == len(p.rule.Patterns)-1:
+				hits = append(hits, Hit{p.rule, at})
+			default:
+				matched[p.rule]++
+			}
+		}
+	}
+	return hits
+}

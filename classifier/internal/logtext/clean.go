@@ -1,0 +1,159 @@
+package logtext
+
+import (
+	"bytes"
+	"encoding/binary"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/charmap"
+)
+
+const (
+	escape = 0x1b
+	bell   = 0x07
+)
+
+// cleaner holds what earlier lines have shown about a log's prefixes.
+type cleaner struct {
+	prefixes
+	drawn, cut []byte
+}
+
+func (c *cleaner) clean(raw []byte) []byte {
+	for len(raw) > 0 && raw[len(raw)-1] == '\r' {
+		raw = raw[:len(raw)-1]
+	}
+	text := c.strip(c.visible(c.stripColumns(raw)))
+	if output, ok := goTestOutput(text); ok {
+		text = c.visible(output)
+	}
+	for len(text) > 0 && (text[len(text)-1] == ' ' || text[len(text)-1] == '\t') {
+		text = text[:len(text)-1]
+	}
+	if len(text) > MaxLine {
+		c.cut = append(c.cut[:0], Shorten(string(text), MaxLine)...)
+		return c.cut
+	}
+	return text
+}
+
+// visible returns what a terminal would leave on the screen.
+func (c *cleaner) visible(raw []byte) []byte {
+	n := printable(raw)
+	if n == len(raw) {
+		return raw
+	}
+	out, returned := c.drawn[:0], false
+	write := func(text []byte) {
+		if returned && len(bytes.TrimLeft(text, " ")) > 0 {
+			out, returned = out[:0], false
+		}
+		out = append(out, text...)
+	}
+	for ; len(raw) > 0; n = printable(raw) {
+		switch b := raw[0]; {
+		case n > 0:
+			write(raw[:n])
+		case b == escape:
+			n = escapeLength(raw)
+			returned = returned || isReturn(raw[:n])
+		case b >= utf8.RuneSelf:
+			var character [utf8.UTFMax]byte
+			var r rune
+			if r, n = decodeRune(raw); r != '\ufeff' && r >= 0xa0 {
+				write(utf8.AppendRune(character[:0], r))
+			}
+		case b == '\t':
+			n = 1
+			write(raw[:1])
+		case b == '\b':
+			_, last := utf8.DecodeLastRune(out)
+			n, out = 1, out[:len(out)-last]
+		case b == '\r':
+			n, returned = 1, true
+			if isFoldMarker(out) {
+				out = out[:0]
+			}
+		default:
+			n = 1
+		}
+		raw = raw[n:]
+	}
+	c.drawn = out
+	return out
+}
+
+// printable returns the length of the leading run of printable ASCII, eight bytes at a time.
+func printable(text []byte) int {
+	const ones, highs = 0x0101010101010101, 0x8080808080808080
+	i := 0
+	for ; i+8 <= len(text); i += 8 {
+		word := binary.LittleEndian.Uint64(text[i:])
+		if ((word-' '*ones)|(word+ones)|word)&highs != 0 {
+			break
+		}
+	}
+	for i < len(text) && text[i] >= ' ' && text[i] < 0x7f {
+		i++
+	}
+	return i
+}
+
+// decodeRune reads a byte that is not UTF-8 as Windows-1252, which includes Latin-1.
+func decodeRune(raw []byte) (rune, int) {
+	r, n := utf8.DecodeRune(raw)
+	if r == utf8.RuneError && n == 1 {
+		r = charmap.Windows1252.DecodeByte(raw[0])
+	}
+	return r, n
+}
+
+// escapeLength measures the escape sequence at the start of raw.
+func escapeLength(raw []byte) int {
+	if len(raw) < 2 {
+		return 1
+	}
+	switch raw[1] {
+	case '[':
+		if HasPrefix(raw, "\x1b[8mha:") { // a Jenkins console note, hidden up to the next sequence
+			if end := bytes.IndexByte(raw[1:], escape); end >= 0 {
+				return end + 1
+			}
+			return len(raw)
+		}
+		i := 2
+		for i < len(raw) && raw[i] >= ' ' && raw[i] < '@' {
+			i++
+		}
+		if i < len(raw) && raw[i] >= '@' && raw[i] < 0x7f {
+			i++
+		}
+		return i
+	case ']', '_', 'P', '^': // titles, links and Buildkite's timestamps
+		for i := 2; i < len(raw); i++ {
+			if raw[i] == bell || raw[i] == escape {
+				return i
+			}
+		}
+	case '(', ')':
+		return min(3, len(raw))
+	case escape:
+		return 1
+	}
+	return 2
+}
+
+func isReturn(sequence []byte) bool {
+	return string(sequence) == "\x1b[G" || string(sequence) == "\x1b[0G" || string(sequence) == "\x1b[1G"
+}
+
+// isFoldMarker recognises the text that Travis and GitLab hide behind a carriage return.
+func isFoldMarker(text []byte) bool {
+	text = text[stampLength(text):]
+	return HasPrefix(text, "travis_") || HasPrefix(text, "section_start:") || HasPrefix(text, "section_end:")
+}
+
+// HasPrefix is bytes.HasPrefix for a constant.
+func HasPrefix(text []byte, prefix string) bool {
+	return len(text) >= len(prefix) && string(text[:len(prefix)]) == prefix
+}

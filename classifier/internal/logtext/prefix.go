@@ -1,0 +1,157 @@
+package logtext
+
+import (
+	"bytes"
+	"encoding/json"
+)
+
+// prefixes strips what CI systems and wrappers put before a program's own text.
+type prefixes struct {
+	lines   int
+	columns bool // `gh run view --log` puts the job and the step before each line
+	gap     int  // spaces after a time of day: Jenkins writes one or two
+}
+
+func (p *prefixes) stripColumns(raw []byte) []byte {
+	const linesToTell = 5
+	if p.lines++; !p.columns && p.lines > linesToTell {
+		return raw
+	}
+	_, rest, _ := bytes.Cut(raw, []byte("\t"))
+	_, rest, found := bytes.Cut(rest, []byte("\t"))
+	p.columns = p.columns || found && stampLength(bytes.TrimPrefix(rest, []byte("\ufeff"))) > 0
+	if found && p.columns {
+		return rest
+	}
+	return raw
+}
+
+func (p *prefixes) strip(text []byte) []byte {
+	for len(text) > 0 {
+		n := 0
+		switch c := text[0]; {
+		case c == '[' || isDigit(c):
+			if n = stampLength(text); n == 0 {
+				n = p.clockLength(text)
+			}
+		case c == '#':
+			n = buildKitLength(text)
+		case c >= 'a' && c <= 'z':
+			n = composeLength(text)
+		}
+		if n == 0 {
+			break
+		}
+		text = text[n:]
+	}
+	return text
+}
+
+// stampLength measures "2025-07-04T14:32:14.5612144Z ", bare or in brackets,
+// with the stream number that GitLab adds.
+func stampLength(text []byte) int {
+	i := 0
+	if HasPrefix(text, "[") {
+		i = 1
+	}
+	if !fits(text[i:], "0000-00-00T00:00:00") {
+		return 0
+	}
+	for i += 19; i < len(text) && (isDigit(text[i]) || text[i] == '.' || text[i] == ':' || text[i] == '+' || text[i] == '-'); {
+		i++
+	}
+	for _, optional := range []byte("Z]") {
+		if i < len(text) && text[i] == optional {
+			i++
+		}
+	}
+	if rest := text[i:]; fits(rest, " 00O") || fits(rest, " 00E") {
+		return min(i+5, len(text))
+	}
+	return pastSpace(text, i)
+}
+
+// clockLength measures "14:32:14 " or "[14:32:14] ".
+func (p *prefixes) clockLength(text []byte) int {
+	if fits(text, "[00:00:00]") {
+		return pastSpace(text, 10)
+	}
+	if !fits(text, "00:00:00") || pastSpace(text, 8) == 0 {
+		return 0
+	}
+	if spaces := len(text) - 8 - len(bytes.TrimLeft(text[8:], " ")); 8+spaces < len(text) && (p.gap == 0 || spaces < p.gap) {
+		p.gap = min(spaces, 2)
+	}
+	return min(8+p.gap, len(text))
+}
+
+// buildKitLength measures "#11 4.212 ".
+func buildKitLength(text []byte) int {
+	i := 1
+	for _, after := range []byte(" .") {
+		end := pastDigits(text, i)
+		if end == i || end == len(text) || text[end] != after {
+			return 0
+		}
+		i = end + 1
+	}
+	return pastSpace(text, pastDigits(text, i))
+}
+
+// composeLength measures "web-1  | ".
+func composeLength(text []byte) int {
+	bar := bytes.IndexByte(text[:min(len(text), 48)], '|')
+	if bar < 4 || text[bar-1] != ' ' {
+		return 0
+	}
+	service := bytes.TrimRight(text[:bar], " ")
+	if n := len(service); n < 3 || !isDigit(service[n-1]) || service[n-2] != '-' && service[n-2] != '_' || bytes.IndexByte(service, ' ') >= 0 {
+		return 0
+	}
+	return pastSpace(text, bar+1)
+}
+
+// goTestOutput unwraps an event of `go test -json`.
+func goTestOutput(text []byte) ([]byte, bool) {
+	if !HasPrefix(text, `{"Time":"`) && !HasPrefix(text, `{"ImportPath":"`) || !bytes.Contains(text, []byte(`"Action":"`)) {
+		return nil, false
+	}
+	var event struct{ Output string }
+	if json.Unmarshal(text, &event) != nil {
+		return nil, false
+	}
+	return []byte(event.Output), true
+}
+
+// fits reports whether text begins like the shape, in which 0 stands for any digit.
+func fits(text []byte, shape string) bool {
+	if len(text) < len(shape) {
+		return false
+	}
+	for i := range len(shape) {
+		if text[i] != shape[i] && (shape[i] != '0' || !isDigit(text[i])) {
+			return false
+		}
+	}
+	return true
+}
+
+// pastSpace returns where the text after a prefix of length i begins, or 0 if the prefix runs on.
+func pastSpace(text []byte, i int) int {
+	switch {
+	case i == len(text):
+		return i
+	case text[i] == ' ':
+		return i + 1
+	}
+	return 0
+}
+
+func pastDigits(text []byte, i int) int {
+	for i < len(text) && isDigit(text[i]) {
+		i++
+	}
+	return i
+}
+
+func isDigit(c byte) bool { return c >= '0' && c <= '9' }

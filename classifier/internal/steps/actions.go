@@ -1,0 +1,155 @@
+package steps
+
+import (
+	"bytes"
+
+	"github.com/mulligan-ci/mulligan/classifier/internal/logtext"
+)
+
+// actions reads GitHub Actions logs: raw, or copied from the browser, which
+// shows no group markers and writes "Error: " for "##[error]".
+type actions struct {
+	marked     bool    // the log has its markers
+	echoing    bool    // in the group that shows a step's script and inputs
+	script     bool    // a run step, which fails only by its exit code
+	ended      Outcome // what the runner said of the step
+	sinceError int     // lines since the step's last error, counting that one; 0 if it has none
+}
+
+func (a *actions) read(s *Splitter, text []byte) bool {
+	switch {
+	case logtext.HasPrefix(text, "##["):
+		a.marked = true
+		a.marker(s, text)
+	case a.echoing && (a.marked || hasAnyPrefix(text, "  ", "env:", "with:", "shell: ")):
+		a.script = a.script || logtext.HasPrefix(text, "shell: ")
+		s.add(text, Echo)
+	case hasAnyPrefix(text, "Post job cleanup.", "Cleaning up orphan processes", "Stop and remove container: "):
+		a.begin(s, "", true)
+		s.add(text, Frame)
+	case logtext.HasPrefix(text, "Current runner version: "):
+		a.begin(s, "Set up job", false)
+		s.add(text, Frame)
+	case !a.marked && a.copied(s, text):
+	default:
+		a.echoing = false
+		if a.sinceError > 0 && len(text) > 0 && text[0] != ' ' && text[0] != '\t' {
+			a.sinceError++
+		}
+		return false
+	}
+	return true
+}
+
+func (a *actions) marker(s *Splitter, text []byte) {
+	name, rest, _ := bytes.Cut(text[len("##["):], []byte("]"))
+	switch string(name) {
+	case "group":
+		if a.echoing = logtext.HasPrefix(rest, "Run "); a.echoing {
+			a.begin(s, string(rest), false)
+			a.echoing = true
+		}
+		s.add(rest, Frame)
+	case "endgroup":
+		a.echoing = false
+		s.add(nil, Frame)
+		if s.inStep > 0 {
+			s.inStep-- // the page gives it no number
+		}
+	case "error":
+		a.echoing = false
+		if !a.runnerError(s, rest) {
+			a.sinceError = 1
+			s.add(rest, Annotation)
+		}
+	case "warning":
+		s.add(append([]byte("Warning: "), rest...), Output)
+	default:
+		s.add(rest, Frame)
+	}
+}
+
+// runnerError deals with the errors by which the runner ends a step.
+func (a *actions) runnerError(s *Splitter, text []byte) bool {
+	switch {
+	case logtext.HasPrefix(text, "Process completed with exit code"):
+		a.ended = exitOutcome(text)
+	case hasAnyPrefix(text, "The operation was canceled", "A task was canceled") && s.step.Name != "Set up job":
+		if a.ended == Running {
+			a.ended = Interrupted
+		}
+	case hasAnyPrefix(text, "The runner has received", "The self-hosted runner", "The hosted runner", "The job running on runner", "The job has exceeded"),
+		logtext.HasPrefix(text, "The action ") && contains(text, "has timed out"):
+		s.remark(text)
+		if a.ended != Failed {
+			a.ended = Interrupted
+		}
+	default:
+		return false
+	}
+	s.add(text, Frame)
+	return true
+}
+
+// copied finds steps without markers. A step shows only at its "shell:" or
+// "with:" line, so the lines back to its title are then marked as its script.
+func (a *actions) copied(s *Splitter, text []byte) bool {
+	if logtext.HasPrefix(text, "Error: ") {
+		a.echoing, a.sinceError = false, 1
+		return a.runnerError(s, text[len("Error: "):])
+	}
+	if !hasAnyPrefix(text, "shell: ", "  shell: ", "with:", "  with:") {
+		return a.collapsed(s, text)
+	}
+	const longestScript = 200
+	title := s.lastLine(longestScript, func(line []byte) bool { return logtext.HasPrefix(line, "Run ") })
+	if title < 0 {
+		return false
+	}
+	name := string(s.text[s.spans[title].start:s.spans[title].end])
+	length := len(s.spans) - title
+	if a.sinceError > 0 {
+		a.sinceError = max(a.sinceError-length, 1)
+	}
+	s.spans = s.spans[:title]
+	a.begin(s, name, false)
+	s.inStep += length
+	a.echoing, a.script = true, contains(text, "shell: ")
+	s.add(text, Echo)
+	return true
+}
+
+// collapsed starts a step at a bare title, which is safe only after a step has ended.
+func (a *actions) collapsed(s *Splitter, text []byte) bool {
+	if a.ended == Running || !logtext.HasPrefix(text, "Run ") {
+		return false
+	}
+	a.begin(s, string(text), false)
+	s.add(text, Frame)
+	return true
+}
+
+func (a *actions) begin(s *Splitter, name string, cleanup bool) {
+	silent := Passed
+	if cleanup && !s.step.Cleanup {
+		silent = Unclear // the last step of the work is the best guess if no step shows an error
+	}
+	s.finish(a.outcome(silent))
+	*a = actions{marked: a.marked}
+	s.step.Name, s.step.Cleanup, s.inStep = name, cleanup, 1
+}
+
+// outcome judges the current step. An action that fails ends with its error,
+// which may run to a few lines; one that goes on after an error has recovered.
+func (a *actions) outcome(silent Outcome) Outcome {
+	const longestMessage = 6
+	switch {
+	case a.ended != Running:
+		return a.ended
+	case a.sinceError > 0 && a.sinceError <= longestMessage && !a.script:
+		return Failed
+	case a.sinceError > 0 && !a.script:
+		return Unclear
+	}
+	return silent
+}

@@ -1,0 +1,54 @@
+package steps
+
+import (
+	"bytes"
+
+	"github.com/mulligan-ci/mulligan/classifier/internal/logtext"
+)
+
+// shellKind recognises the commands that shells, package scripts and image builds echo.
+func shellKind(text []byte) Kind {
+	if len(text) < 3 {
+		return Output
+	}
+	echoed := false
+	switch text[0] {
+	case '$':
+		echoed = text[1] == ' '
+	case '+':
+		command := bytes.TrimLeft(text, "+")
+		echoed = len(command) > 1 && command[0] == ' ' && command[1] != ' '
+	case '[':
+		echoed = logtext.HasPrefix(text, "[command]")
+	case '#', ' ':
+		echoed = (text[0] == '#' || logtext.HasPrefix(text, " > [")) && bytes.Contains(text, []byte("] RUN "))
+	case 'S':
+		echoed = logtext.HasPrefix(text, "Step ") && bytes.Contains(text, []byte(" : RUN "))
+	}
+	if echoed {
+		return Echo
+	}
+	return Output
+}
+
+func hasAnyPrefix(text []byte, prefixes ...string) bool {
+	for _, prefix := range prefixes {
+		if len(text) > 0 && text[0] == prefix[0] && logtext.HasPrefix(text, prefix) {
+			return true
+		}
+	}
+	return false
+}
+
+func contains(text []byte, part string) bool { return bytes.Contains(text, []byte(part)) }
+
+// exitOutcome judges a step by the line that gives its exit code. After a
+// signal, the step may have been stopped from outside.
+func exitOutcome(text []byte) Outcome {
+	text = bytes.TrimRight(text, ".")
+	switch string(text[bytes.LastIndexByte(text, ' ')+1:]) {
+	case "130", "137", "143", "-1":
+		return Unclear
+	}
+	return Failed
+}

@@ -1,0 +1,75 @@
+// Package steps divides a log into the steps of its job, and tells what a
+// program printed from what the CI system echoed or added.
+package steps
+
+// Kind says who wrote a line.
+type Kind uint8
+
+// The kinds of line. Only the first two are evidence.
+const (
+	Output     Kind = iota
+	Annotation      // output that the CI system marked as an error
+	Echo            // a command or script, as it is about to run
+	Frame           // the CI system's own headings and exit codes
+)
+
+// Line is a cleaned line.
+type Line struct {
+	Text   string
+	Number int
+	InStep int // its number on the page of an Actions step, or 0
+	Kind   Kind
+}
+
+// Evidence returns the line's text if a program printed it, and otherwise "".
+func (l Line) Evidence() string {
+	if l.Kind > Annotation {
+		return ""
+	}
+	return l.Text
+}
+
+// Outcome says how a step ended.
+type Outcome uint8
+
+// The outcomes of a step.
+const (
+	Running     Outcome = iota // more of it is to come
+	Passed                     // nothing in it is evidence
+	Failed                     // it ended by itself, with an error
+	Interrupted                // it was cancelled, so its last words explain nothing
+	Unclear                    // the log breaks off, or does not say
+)
+
+// Step describes a step of a job.
+type Step struct {
+	Name    string
+	Outcome Outcome
+	Cleanup bool
+	Start   int // lines numbered below it turned out to belong to earlier steps
+}
+
+// Window is a stretch of one step. A long step comes as several that overlap.
+type Window struct {
+	Step
+	Lines []Line
+	// Lines[From:To] are this window's own; the others are there for context.
+	From, To int
+
+	text []byte
+	ends []span
+}
+
+// Bytes returns the text of line i without copying it.
+func (w *Window) Bytes(i int) []byte { return w.text[w.ends[i].start:w.ends[i].end] }
+
+// WindowOf returns a step of these lines, which does not say how it ended.
+func WindowOf(lines []Line) *Window {
+	w := &Window{Step: Step{Outcome: Unclear}, Lines: lines, To: len(lines)}
+	for _, line := range lines {
+		start := len(w.text)
+		w.text = append(w.text, line.Text...)
+		w.ends = append(w.ends, span{start: int32(start), end: int32(len(w.text))})
+	}
+	return w
+}

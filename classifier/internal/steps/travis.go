@@ -1,0 +1,62 @@
+package steps
+
+import (
+	"bytes"
+
+	"github.com/mulligan-ci/mulligan/classifier/internal/logtext"
+)
+
+// travis reads Travis CI logs, where a line after each command quotes it and gives its status.
+type travis struct {
+	command []byte // the first line of a quoted command whose end is still to come
+}
+
+func (t *travis) read(s *Splitter, text []byte) bool {
+	const opening = `The command "`
+	switch {
+	case logtext.HasPrefix(text, opening):
+		t.command = bytes.Clone(text[len(opening):])
+		t.status(s, text)
+	case t.command != nil && (contains(text, `" exited with `) || contains(text, `" failed`)):
+		t.status(s, text)
+	case hasAnyPrefix(text, "No output has been received in the last", "The job exceeded the maximum"):
+		s.remark(text)
+		s.finish(Interrupted)
+		s.muted = true
+	case hasAnyPrefix(text, "Done. Your build exited with", "Your build has been stopped"):
+		s.finish(Unclear)
+	case hasAnyPrefix(text, "Worker information", "Build system information", "Using worker: "):
+	default:
+		return false
+	}
+	return true
+}
+
+func (t *travis) status(s *Splitter, text []byte) {
+	switch {
+	case bytes.HasSuffix(text, []byte(`" exited with 0.`)):
+		s.finish(Passed)
+	case contains(text, `" exited with `), contains(text, `" failed and exited with `):
+		if end := bytes.LastIndex(t.command, []byte(`" `)); end >= 0 && logtext.HasPrefix(text, "The command") {
+			t.command = t.command[:end]
+		}
+		s.step.Name = string(t.command)
+		if start := s.lastLine(windowLines, t.isEcho); start >= 0 {
+			s.step.Start = s.spans[start].number
+		}
+		if bytes.HasSuffix(text, []byte(" 124.")) {
+			s.remark(text)
+		}
+		s.finish(Failed)
+	case contains(text, `" failed`):
+		s.add(text, Frame)
+	default:
+		s.add(text, Echo)
+		return
+	}
+	t.command = nil
+}
+
+func (t *travis) isEcho(text []byte) bool {
+	return logtext.HasPrefix(text, "$ ") && bytes.Equal(text[2:], bytes.TrimSpace(t.command))
+}

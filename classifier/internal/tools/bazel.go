@@ -1,0 +1,8 @@
+package tools
+
+func init() {
+	on(`^(@*[\w.-]*//\S+) +(?:FAILED|TIMEOUT) in `, func(l *log, at int, m []string) {
+		l.report(Finding{Test: m[1], Depth: Named, Parent: true, At: at, From: at, To: l.indented(at)})
+	})
+	wrapUp(`^(FAILED|ERROR): Build did NOT complete`, `^INFO: (Elapsed time|\d+ process)`, `^Target \S+ failed to build`)
+}

@@ -1,0 +1,48 @@
+package tools
+
+import (
+	"strings"
+
+	"github.com/mulligan-ci/mulligan/classifier/internal/wording"
+)
+
+func init() {
+	on(`^(.*?)● (.+)`, jestBlock)
+	on(`^\s+✕ (.+?)(?: \(\d+ ?m?s\))?$`, func(l *log, at int, m []string) { l.named(m[1], "", at) })
+	on(`^Tests: +(\d+) failed`, tally)
+	on(`^Jest: .*coverage threshold`, func(l *log, at int, _ []string) { l.complaint(at, at) })
+	success(`^Tests: +(\d+ (skipped|todo), )*\d+ passed`)
+	wrapUp(`^Test Suites: `, `^Ran all test suites`)
+}
+
+func jestBlock(l *log, at int, m []string) {
+	prefix, name := m[1], m[2]
+	if name == "Console" || strings.HasSuffix(name, "Warning:") || !strings.HasSuffix(prefix, "  ") || l.text(at+1) != strings.TrimRight(prefix, " ") && strings.TrimSpace(prefix) != "" {
+		return
+	}
+	depth := wording.Indent(prefix)
+	to := l.until(at, func(text string) bool {
+		return strings.Contains(text, "● ") || strings.TrimSpace(prefix) == "" && wording.Indent(text) <= depth
+	})
+	if to == at {
+		return
+	}
+	f := Finding{Test: name, Key: after(name, " › "), At: l.next(at), From: at, To: to}
+	f.Detail = expectation(l, f.At, to)
+	if name == "Test suite failed to run" {
+		f.Kind, f.Test, f.Key, f.SetUp = Compile, "", "", true
+	}
+	l.report(f)
+}
+
+// expectation tells apart the failures of a matcher, whose first line names only the matcher.
+func expectation(l *log, at, to int) string {
+	if !strings.Contains(l.text(at), "expect(") {
+		return ""
+	}
+	if source := l.first(at+1, to, func(text string) bool { return begins("> ")(text) && strings.Contains(text, "|") }); source >= 0 {
+		_, code, _ := strings.Cut(l.text(source), "|")
+		return code
+	}
+	return l.text(l.first(at+1, to, begins("Expected")))
+}

@@ -1,0 +1,34 @@
+package tools
+
+import (
+	"strings"
+)
+
+// Formatters and linters whose complaints have no "error" label.
+func init() {
+	single := func(l *log, at int, _ []string) { l.complaint(at, at) }
+	paragraph := func(l *log, at int, _ []string) { l.complaint(at, l.paragraph(at)) }
+	on(`^[Ww]ould reformat:? \S|^ERROR: \S+ Imports are incorrectly sorted`, single)
+	on(`^\[warn\] Code style issues`, func(l *log, at int, _ []string) {
+		from := at
+		for strings.HasPrefix(l.text(from-1), "[warn] ") {
+			from--
+		}
+		l.complaint(from, at)
+	})
+	on(`^In \S+ line \d+:$`, func(l *log, at int, _ []string) {
+		if message := l.first(at, at+3, holds(" SC")); message >= 0 {
+			l.report(Finding{Kind: Compile, At: message, From: at, To: l.paragraph(at)})
+		}
+	})
+	on(`^\S.*\.{5,}Failed$`, func(l *log, at int, _ []string) {
+		if strings.HasPrefix(l.text(at+1), "- hook id: ") {
+			to := l.until(at, holds("....."))
+			l.report(Finding{Kind: Compile, At: or(l.explain(l.paragraph(at)+1, to), at), From: at, To: to})
+		}
+	})
+	on(`^\S+\.md:\d+(?::\d+)?:? (?:error )?MD\d+|^ERROR: \S+\.tsx?(?:\[\d+, \d+\]:|:\d+:\d+ -) |^ *\d+ \| ERROR +\| `, single)
+	on(`^(?:FAIL Required test coverage|Coverage failure: |ERROR: Coverage for \w+ .* does not meet)`, single)
+	on(`^Warning, treated as error:`, paragraph)
+	on(`^! (?:LaTeX Error|Undefined control sequence|Package \w+ Error|Missing )`, paragraph)
+}

@@ -1,0 +1,73 @@
+package tools
+
+import (
+	"strings"
+)
+
+func init() {
+	on(`^(?:Error: +|\[ERROR\] +)?(.+?)(?: --)? +Time elapsed: .*<<< (?:FAILURE|ERROR)!`, surefireBlock)
+	on(`^(?:Error: +|\[ERROR\] +)?(?:Failed tests|Tests in error|Failures|Errors):(.*)$`, surefireSummary)
+	on(`^(?:Warning: +|\[WARNING\] +)?(?:Flakes|Flaked tests): *$`, surefireFlakes)
+	on(`^(?:Error: +|\[ERROR\] +)?Tests run: \d+, Failures: (\d+), Errors: (\d+), Skipped: \d+(?:, Flakes: \d+)?$`, tally)
+	on(`^(?:Error: +|\[ERROR\] +)?\S+\.(?:java|kt|scala|groovy):(?: ?\[\d+[,:]\d+\]|\[\d+\]|\d+:\d+:) `, mavenCompiler)
+	success(`^(\[INFO\] )?BUILD SUCCESS`, `^(\[INFO\] )?Tests run: \d+, Failures: 0, Errors: 0, Skipped: \d+$`)
+	wrapUp(`^\[INFO\] (BUILD FAILURE|.* (FAILURE|SKIPPED|SUCCESS)( \[.*)?$|Total time|Finished at|Final Memory|---)`,
+		`^(\[ERROR\]|Error:)( +(To see the full stack|Re-run Maven|For more information about|\[Help \d\]|After correcting|-> \[Help|mvn <|Please refer to|The build could not read|The project .* has \d+ error|(\[ERROR\] )?Some problems were).*)?$`)
+}
+
+var (
+	surefireEntry = pattern(`^(?:Error: |\[ERROR\] )? +([\w$.>]+(?:\[.*?\]|\([\w$., \[\]]*\))*)(?: on instance \S+?)?(?::\d+\S*|:)?(?: +(.*))?$`)
+	mavenLine     = begins("[INFO]", "[WARNING]", "[ERROR]", "Running ", "Results", "Tests run:")
+)
+
+func surefireBlock(l *log, at int, m []string) {
+	to := l.until(at, either(mavenLine, holds("Time elapsed: ")))
+	if strings.HasPrefix(m[1], "Tests run: ") {
+		return
+	}
+	f := Finding{Test: javaTest(m[1]), At: l.next(at), From: at, To: to}
+	if to == at {
+		f.At, f.Depth = at, Named
+	}
+	f.Key = javaMethod(f.Test)
+	f.SetUp = isJavaSetUp(f.Key)
+	l.report(f)
+}
+
+func surefireSummary(l *log, at int, m []string) {
+	if !strings.Contains(m[0], "ests") && l.first(at+1, at+reach, holds("Tests run: ")) < 0 {
+		return
+	}
+	for i := at; i < min(at+20*reach, len(l.lines)); i++ {
+		text := l.text(i)
+		if i == at {
+			text = m[1]
+		} else if holds("Tests run: ", "Tests in error:", " Errors:", "Flakes:", "Flaked tests:")(text) {
+			return
+		}
+		entry := surefireEntry().FindStringSubmatch(text)
+		if entry == nil || !strings.ContainsAny(entry[1], ".(") || strings.HasSuffix(entry[1], ".") || strings.HasPrefix(text, "    ") {
+			continue
+		}
+		test := entry[1]
+		if class, inherited, found := strings.Cut(test, ">"); found && !strings.Contains(class, ".") {
+			test = class + "." + after(inherited, ".")
+		}
+		test = javaTest(test)
+		l.report(Finding{Test: test, Key: javaMethod(test), Depth: Brief, At: i, From: i, Message: entry[2]})
+	}
+}
+
+func surefireFlakes(l *log, at int, _ []string) {
+	for i, end := at+1, l.until(at, holds("Tests run: ")); i <= end; i++ {
+		if test := after(l.text(i), " "); strings.Contains(test, ".") && !strings.Contains(l.text(i), "Run ") {
+			l.report(Finding{Kind: Recovered, Key: javaMethod(javaTest(test)), At: i, From: i})
+		}
+	}
+}
+
+func mavenCompiler(l *log, at int, m []string) {
+	if strings.HasPrefix(m[0], "[ERROR]") || l.isAnnotation(at) || strings.HasPrefix(m[0], "Error: ") {
+		l.complaint(at, l.indented(at))
+	}
+}

@@ -1,0 +1,24 @@
+package tools
+
+import (
+	"strings"
+)
+
+func init() {
+	on(`^ +\d+\) ((?:\[[^\]]+\] › )?\S+:\d+:\d+ › .+?)[ ─]*$`, func(l *log, at int, m []string) {
+		f := Finding{Test: playwrightTest(m[1]), At: l.next(at), From: at, To: l.indented(at)}
+		f.Detail = expectation(l, f.At, f.To)
+		l.report(f)
+	})
+	on(`^ +\d+ flaky$`, func(l *log, at int, _ []string) {
+		for i, end := at+1, l.indented(at); i <= end; i++ {
+			l.report(Finding{Kind: Recovered, Test: playwrightTest(l.text(i)), At: i, From: i})
+		}
+	})
+}
+
+var playwrightPosition = pattern(`:\d+:\d+ ›`)
+
+func playwrightTest(title string) string {
+	return playwrightPosition().ReplaceAllString(strings.Trim(title, " ─"), " ›")
+}

@@ -1,0 +1,87 @@
+package tools
+
+import (
+	"regexp"
+	"sync"
+
+	"github.com/mulligan-ci/mulligan/classifier/internal/match"
+	"github.com/mulligan-ci/mulligan/classifier/internal/steps"
+)
+
+// A reader looks around line at, which its pattern matched with the groups m, and reports what it finds.
+type reader func(l *log, at int, m []string)
+
+// Role is what a line means for the errors before it.
+type Role uint8
+
+// The roles of a line.
+const (
+	Ordinary Role = iota
+	WrapUp        // only repeats that something failed
+	Success       // shows that the work before it went well
+)
+
+type table[T any] struct {
+	exprs  []string
+	values []T
+
+	once     sync.Once
+	patterns []*match.Pattern
+	set      *match.Set
+}
+
+var (
+	readers table[reader]
+	roles   table[Role]
+)
+
+func (t *table[T]) add(value T, exprs ...string) {
+	for _, expr := range exprs {
+		t.exprs, t.values = append(t.exprs, expr), append(t.values, value)
+	}
+}
+
+func (t *table[T]) match(line []byte, into []int) []int {
+	t.once.Do(func() {
+		for _, expr := range t.exprs {
+			t.patterns = append(t.patterns, match.MustParse(expr))
+		}
+		t.set = match.NewSet(t.patterns)
+	})
+	return t.set.Match(line, into)
+}
+
+// on registers a reader. Its pattern is tried on every line of a failed step,
+// so it needs some plain text that other lines rarely have.
+func on(expr string, read reader) { readers.add(read, expr) }
+
+func wrapUp(exprs ...string)  { roles.add(WrapUp, exprs...) }
+func success(exprs ...string) { roles.add(Success, exprs...) }
+
+// Find reports the failures that begin in a window's own lines.
+func Find(w *steps.Window, report func(Finding)) {
+	l := &log{lines: w.Lines, emit: report}
+	var hits []int
+	for at := w.From; at < w.To; at++ {
+		if at < l.resume || l.text(at) == "" {
+			continue
+		}
+		hits = readers.match(w.Bytes(at), hits[:0])
+		for _, hit := range hits {
+			readers.values[hit](l, at, readers.patterns[hit].Regexp().FindStringSubmatch(l.text(at)))
+		}
+	}
+}
+
+// RoleOf returns a line's role.
+func RoleOf(line string) Role {
+	if hits := roles.match([]byte(line), nil); len(hits) > 0 {
+		return roles.values[hits[0]]
+	}
+	return Ordinary
+}
+
+// pattern compiles an expression when it is first needed.
+func pattern(expr string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expr) })
+}

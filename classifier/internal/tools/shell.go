@@ -1,0 +1,24 @@
+package tools
+
+// What shells, wrappers and system tools print once something else has failed.
+func init() {
+	wrapUp(
+		`^(Error: )?Process completed with exit code`, `^(Error: )?The operation was canceled`,
+		`(?i)^\W*(error\W+)?(the )?(process|command|script|job|task|step|build|child_process)\b.{0,200}\b(exit(ed)?|return(ed)?)( with)?( non-zero)?( exit| error)? (code|status):? -?\d+\W*$`,
+		`(?i)^\W*((error|fatal)\W+)?(some |the )?(build|tests?|job|command|compilation|checks?|run|script) (has |have )?failed\W*$`,
+		`(?i)^\W*(error\W+)?(exit(ed|ing)?|failed)( with)?( exit)? (code|status):? -?\d+\W*$`,
+		`failed with exit code:? \d+\.?$`, `returned (a )?non-zero (exit status|code:) \d+\.?$`,
+		`^(real|user|sys)\s+\d+m`, `^Final attempt failed`, `^Attempt \d+ failed\.?$`,
+		`^tar( \(child\))?: (Child returned status|Error is not recoverable|Exiting with failure|Unexpected EOF in archive|This does not look like)`,
+		`^(gzip|xz|bzip2): \(?stdin\)?: (unexpected end of file|not in gzip format|File format not)`, `^gpg: no valid OpenPGP data`,
+		`^E: (Some (index )?files failed|Unable to fetch some|Sub-process .* returned)`, `^W: Some index files failed`,
+		`^(Reading (package lists|state information)|Building dependency tree)`,
+		`did not complete successfully: exit code`, `executor failed running \[`, `^Dockerfile\S*:\d+$`, `^#\d+ CANCELED`, `^View build details: `,
+		`^error building image: error building stage: failed to execute command`, `^See 'docker \w+ --help'`,
+		`^fatal: Could not read from remote repository`, `^Please make sure you have the correct access`, `^and the repository exists`,
+		`^ERROR: (Maximum checkout retry|Error (fetching|cloning) remote repo)`, `^Giving up\.`, `^FATAL: invalid argument`, `^(GitLab failure reason|Buildkite [a-z ]+): \S+$`, `^ERROR: Job failed: canceled`, `^Sending interrupt signal`,
+		`^(The run was canceled|The strategy configuration was canceled|Canceling since a higher priority|The job was canceled because)`)
+	success(`^#\d+ DONE `, `^Successfully (built|tagged) `, `^Fetched [\d.,]+ \w+ in `, `^Setting up \S+ \(`, ` saved \[\d+`,
+		`^Status: (Downloaded newer image|Image is up to date)`, `^Resolving deltas: 100%.*done`, `^HEAD is now at `, `^Login Succeeded`,
+		`^Command completed after \d+ attempt`, `^100 +[\d.]+[kMG]? +100 `)
+}

@@ -1,0 +1,25 @@
+package tools
+
+import (
+	"strings"
+)
+
+func init() {
+	on(`^ ?FAIL  (?:\|\S+\| +)?(\S+(?: > .+| \[ .+ \]))$`, vitestBlock)
+	on(`^\s+× (\S+ > .+?)(?: \d+ms)?$`, func(l *log, at int, m []string) { l.named(m[1], "", at) })
+	on(`^ +Tests  (\d+) failed`, tally)
+	on(`^⎯+ (?:Unhandled Rejection|Uncaught Exception) ⎯+$`, func(l *log, at int, _ []string) {
+		l.report(Finding{Kind: Crash, At: l.next(at), From: at, To: l.until(at, begins("⎯"))})
+	})
+	success(`^ +Tests  \d+ passed`)
+}
+
+func vitestBlock(l *log, at int, m []string) {
+	// Tests that share an error are listed together above it.
+	cause := or(l.first(at+1, at+reach, func(text string) bool { return !begins("FAIL  ")(text) }), at)
+	f := Finding{Test: m[1], At: cause, From: at, To: l.until(cause, begins("⎯", "FAIL  ", "Test Files "))}
+	if strings.HasSuffix(m[1], " ]") && !strings.Contains(m[1], " > ") {
+		f.Kind, f.Test, f.SetUp = Compile, "", true
+	}
+	l.report(f)
+}

@@ -1,0 +1,56 @@
+package wording
+
+import (
+	"strings"
+	"sync"
+)
+
+// vocabulary lists phrases by what they signal. A phrase's first word must
+// stand whole; the rest may be the beginning of a word.
+var vocabulary = map[Traits]string{
+	Error: `error, err, fatal, critical, panic, exception, fail, failed, failure, severe`,
+	Trouble: `errors, failures, fails, failing, cannot, can't, can not, could not, couldn't, unable, not found,
+		no such, denied, invalid, missing, unexpected, undefined, unknown, unrecognized, unrecognised, unsupported,
+		unresolved, illegal, timed out, killed, aborted, aborting, refused, rejected, forbidden, unauthorized,
+		mismatch, conflict, conflicts, not exist, doesn't, does not, do not match, did not, is not, are not,
+		was not, not defined, never defined, not installed, not allowed, not supported, not permitted, not set,
+		out of memory, exceeded, exceeds, crashed, broken, corrupt, corrupted, malformed, violation, violations,
+		vulnerability, vulnerabilities, incompatible, incorrect, wrong, bad, too long, too many, too large, out of date,
+		out of sync, differ, differs, unsuccessful, terminated, segfault`,
+	Hint: `please, should, must, need, needs, required, requires, expected, not, no, only, problem, problems, issues,
+		run ', run ` + "`" + `, usage, outdated, stale, uncommitted, modified, dirty, diff, below, warning, warnings, timeout`,
+	Warning: `warning, warn, info, notice, debug, trace, deprecated, deprecation, ign`,
+	Retry: `retrying, will retry, will be retried, trying again, try again in, retry in, tries remaining, try remaining,
+		retries left, retries remaining, attempts left, attempts remaining, falling back, fall back, ignoring, ignored,
+		continuing, proceeding, skipping, sleeping`,
+	Transfer: `fetch, fetching, fetched, fetcher, download, downloading, downloads, downloaded, upload, uploading, uploader,
+		install, installing, installation, resolve, resolving, resolution, connect, connecting, connection, connections,
+		request, requests, response, pull, pulling, push, pushing, clone, cloning, checkout, retrieve, retrieving,
+		transfer, network, http, https, url, registry, repository, repositories, repo, mirror, remote, server, proxy,
+		dependency, dependencies, package, packages, artifact, artifacts, index, metadata, image, daemon, docker,
+		socket, tls, ssl, eof, submodule, lfs, smudge, restore, lock, agent, channel, pod, attempts, retries, archive,
+		archives, distribution, gem, specs, curl, wget, git, cache, emulator, simulator, device, host, bytes`,
+	Assertion: `assert, asserts, assertion, asserting, expect, expected, expecting, expectation, want, wanted, got, actual,
+		should, mock, mocked, fake, simulated, injected, stub`,
+	Advice: `if you, if this, if it, if the, please, see, for more, for help, try, hint, help, note, tip, visit, run with,
+		re-run, rerun, you can, you may, you might, this is, this may, this can, this error, this usually, this could, make sure,
+		check your, check the, in most cases, to see, is the, learn more, read more, consider, perhaps, maybe`,
+}
+
+// phrase is what must follow a first word.
+type phrase struct {
+	rest   string
+	traits Traits
+}
+
+var lexicon = sync.OnceValue(func() map[string][]phrase {
+	phrases := map[string][]phrase{}
+	for traits, list := range vocabulary {
+		for entry := range strings.SplitSeq(list, ",") {
+			entry = strings.TrimSpace(entry)
+			end := strings.IndexAny(entry+" ", " '-")
+			phrases[entry[:end]] = append(phrases[entry[:end]], phrase{entry[end:], traits})
+		}
+	}
+	return phrases
+})

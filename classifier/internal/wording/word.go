@@ -1,0 +1,105 @@
+package wording
+
+import "strings"
+
+var isWordByte = func() (table [256]bool) {
+	for c := range table {
+		table[c] = c|0x20 >= 'a' && c|0x20 <= 'z' || c >= '0' && c <= '9' || c == '_'
+	}
+	return table
+}()
+
+// word is line[start:end], with so many words before it.
+type word struct {
+	line                 string
+	start, end, position int
+}
+
+// traits returns what the word adds to those that its line has so far.
+func (w word) traits(sofar Traits) Traits {
+	text := w.line[w.start:w.end]
+	if w.namesException() {
+		if sofar.Any(Warning) {
+			return Trouble
+		}
+		if strings.Contains(text, "Assert") || strings.Contains(text, "Comparison") || strings.Contains(text, "Expectation") {
+			return Error | Exception | Assertion
+		}
+		return Error | Exception
+	}
+	var lower [16]byte
+	if len(text) > len(lower) {
+		return 0
+	}
+	for i := range len(text) {
+		lower[i] = text[i] | 0x20
+	}
+	var traits Traits
+	for _, p := range lexicon()[string(lower[:len(text)])] {
+		if rest := w.line[w.end:]; len(rest) >= len(p.rest) && strings.EqualFold(rest[:len(p.rest)], p.rest) {
+			traits |= p.traits
+		}
+	}
+	if traits == 0 || w.inName() {
+		return traits & (Transfer | Assertion)
+	}
+	return w.inContext(traits, sofar)
+}
+
+// inContext keeps a word's traits only where it stands as they need.
+func (w word) inContext(traits, sofar Traits) Traits {
+	if traits.Any(Error|Trouble) && w.countsNone() {
+		return 0
+	}
+	if traits.Any(Error) && (!w.isLabel() || sofar.Any(Warning)) {
+		traits = traits&^Error | Trouble
+	}
+	if traits.Any(Warning) && (!w.isLabel() || w.position > 3 || sofar.Any(Error)) {
+		traits &^= Warning
+	}
+	if traits.Any(Advice) && w.position > 2 {
+		traits &^= Advice
+	}
+	return traits
+}
+
+func (w word) namesException() bool {
+	text, rest := w.line[w.start:w.end], w.line[w.end:]
+	if w.start > 0 && w.line[w.start-1] == '/' {
+		return false
+	}
+	if strings.HasSuffix(w.line[:w.start], "Errno::") {
+		return true
+	}
+	for _, suffix := range [...]string{"Error", "Exception", "Failure", "error"} {
+		if len(text) > len(suffix) && strings.HasSuffix(text, suffix) {
+			return strings.HasPrefix(rest, ": ") || rest == ":" || strings.HasPrefix(rest, " [") || rest == ")" ||
+				suffix != "error" && (rest == "" || strings.HasPrefix(rest, " at ")) && !strings.Contains(w.line[:w.start], " ")
+		}
+	}
+	return false
+}
+
+// inName reports whether the word is part of a path, a flag or a package's name.
+func (w word) inName() bool {
+	if w.start > 0 && strings.IndexByte(`/\-.=@$`, w.line[w.start-1]) >= 0 && !strings.HasSuffix(w.line[:w.start], "..") {
+		return true
+	}
+	rest := w.line[w.end:]
+	return len(rest) > 1 && strings.IndexByte(`/\-.=@(`, rest[0]) >= 0 && isWordByte[rest[1]] || strings.HasPrefix(rest, "::")
+}
+
+// isLabel reports whether the word is set off as "ERROR", "error:" and "[error]" are.
+func (w word) isLabel() bool {
+	text, rest := w.line[w.start:w.end], w.line[w.end:]
+	return w.position == 0 || text == strings.ToUpper(text) || w.position == 1 && strings.HasPrefix(w.line, "npm ") ||
+		rest != "" && strings.IndexByte(":]![", rest[0]) >= 0 || strings.HasPrefix(rest, "']")
+}
+
+// countsNone recognises "0 errors" and "Failures: 0".
+func (w word) countsNone() bool {
+	before, rest := w.line[:w.start], strings.TrimLeft(w.line[w.end:], ":= ")
+	return before == "0 " || strings.HasSuffix(before, " 0 ") || strings.HasSuffix(before, "(0 ") ||
+		strings.HasSuffix(before, " no ") || strings.HasSuffix(before, "No ") || strings.HasSuffix(before, " without ") ||
+		rest == "0" || strings.HasPrefix(rest, "0,") || strings.HasPrefix(rest, "0 ")
+}

@@ -1,0 +1,115 @@
+// Package wording tells from a line's words and shape what it is: an error, a
+// warning, advice, a stack frame. It knows English, not any one tool.
+package wording
+
+import "strings"
+
+// Traits is a set of things that a line is or says.
+type Traits uint16
+
+// The traits of a line.
+const (
+	Error     Traits = 1 << iota // labelled as an error
+	Exception                    // names an exception, as a traceback does
+	Trouble                      // says that something went wrong
+	Hint                         // may be a complaint
+	Warning                      // labelled as less than an error
+	Retry                        // says that the program goes on
+	Transfer                     // speaks of fetching or sending
+	Assertion                    // compares what is with what should be
+	Advice                       // tells the reader what to do
+	Frame                        // of a stack
+	Quote                        // shows source code
+	Pass                         // reports a test that passed
+)
+
+// Any reports whether t has any of the wanted traits.
+func (t Traits) Any(wanted Traits) bool { return t&wanted != 0 }
+
+// Of returns a line's traits.
+func Of(line string) Traits {
+	text := strings.TrimLeft(line, " \t│")
+	switch {
+	case text == "":
+		return 0
+	case IsFrame(text):
+		return Frame
+	case isQuote(text):
+		return Quote
+	case isPass(text):
+		return Pass
+	}
+	var traits Traits
+	if hasAnyPrefix(text, "✗", "✖", "✘", "×", "❌", "🚨", "E: ", "** (") {
+		traits = Error
+	}
+	if hasAnyPrefix(text, "W: ", "⚠") {
+		traits = Warning
+	}
+	const longestRead = 600
+	text = text[:min(len(text), longestRead)]
+	for start, position := 0, 0; start < len(text); start++ {
+		if !isWordByte[text[start]] {
+			continue
+		}
+		end := start + 1
+		for end < len(text) && isWordByte[text[end]] {
+			end++
+		}
+		if text[start] > '9' {
+			traits |= word{text, start, end, position}.traits(traits)
+			position++
+		}
+		start = end
+	}
+	return traits
+}
+
+// IsFrame reports whether a line, without its indentation, belongs to a stack trace.
+func IsFrame(text string) bool {
+	switch {
+	case hasAnyPrefix(text, "at ", `File "`, "from /", "# /", "# ./", "❯ ", "`"):
+		return true
+	case strings.HasPrefix(text, "... "):
+		return strings.HasSuffix(text, " more") || strings.HasSuffix(text, " omitted")
+	}
+	_, method, found := strings.Cut(text, ":in")
+	return found && strings.Contains(text, ".rb:") && !strings.Contains(method, "': ")
+}
+
+// isQuote recognises "12 | code", "> 12 | code" and the "   | ^^^" below them.
+func isQuote(text string) bool {
+	rest := strings.TrimLeft(text, "> 0123456789")
+	return strings.HasPrefix(rest, "|") && (len(rest) < len(text) || !strings.HasSuffix(rest, "|")) ||
+		hasAnyPrefix(text, "throw ", "raise ")
+}
+
+func isPass(text string) bool {
+	return hasAnyPrefix(text, "✓", "✔", "√", "ok ", "PASS", "--- PASS", "[       OK ]", "=== RUN", "[ RUN ", "# Subtest") ||
+		strings.HasSuffix(text, " ok") || strings.HasSuffix(text, " PASS") || strings.Contains(text, " PASSED")
+}
+
+// Indent returns the width of a line's leading white space.
+func Indent(line string) int {
+	width := 0
+	for i := range len(line) {
+		switch line[i] {
+		case ' ':
+			width++
+		case '\t':
+			width += 8
+		default:
+			return width
+		}
+	}
+	return width
+}
+
+func hasAnyPrefix(text string, prefixes ...string) bool {
+	for _, prefix := range prefixes {
+		if text[0] == prefix[0] && strings.HasPrefix(text, prefix) {
+			return true
+		}
+	}
+	return false
+}

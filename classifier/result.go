@@ -1,0 +1,119 @@
+package classifier
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/mulligan-ci/mulligan/classifier/internal/cause"
+	"github.com/mulligan-ci/mulligan/classifier/internal/logtext"
+)
+
+const (
+	maxFailures = 1000
+	maxText     = 1000 // bytes of a cause
+	maxTest     = 400
+	maxShown    = 600 // bytes of an excerpt's other lines
+)
+
+// result lets the gravest failure decide, and the first of equals.
+func (c *Classifier) result(found cause.Found) Result {
+	r := Result{Verdict: Unknown, Reason: "The log shows no cause.", Tests: []string{}, Failures: []Failure{}, Omitted: found.Omitted}
+	all := found.Failures
+	slices.SortStableFunc(all, func(a, b *cause.Failure) int { return c.gravity(b) - c.gravity(a) })
+	listed, named := map[[2]string]bool{}, map[string]bool{"": true}
+	for _, f := range all {
+		r.OwnWork = r.OwnWork || f.OwnWork()
+		if len(r.Failures) == maxFailures {
+			r.Omitted++
+			continue
+		}
+		failure := c.failure(f)
+		if key := [2]string{failure.Test, failure.Fingerprint}; !listed[key] {
+			listed[key], r.Failures = true, append(r.Failures, failure)
+		}
+		if !named[failure.Test] {
+			named[failure.Test], r.Tests = true, append(r.Tests, failure.Test)
+		}
+	}
+	if len(all) > 0 {
+		c.decide(&r, all[0])
+	}
+	if found.Omitted > 0 && r.Verdict != Real {
+		r.Verdict, r.Retry, r.Signature, r.Reason = Real, false, "", "The job has too many failures to excuse each."
+	}
+	return r
+}
+
+func (c *Classifier) decide(r *Result, f *cause.Failure) {
+	first := r.Failures[0]
+	r.Verdict, r.Signature, r.Fingerprint, r.Reason = first.Verdict, first.Signature, first.Fingerprint, f.Reason()
+	if f.Rule != nil {
+		s := &c.signatures[f.Rule.Index]
+		r.Retry, r.Reason = s.Retry && s.Verdict != Real, cmp.Or(s.Reason, "It matches the signature "+s.ID+".")
+	}
+	r.Cause = &Line{Number: f.Line.Number, Text: first.Text, InStep: f.Line.InStep}
+	r.Excerpt = excerpt(f, first.Text)
+}
+
+func (c *Classifier) verdict(f *cause.Failure) Verdict {
+	switch {
+	case f.Rule != nil:
+		return c.signatures[f.Rule.Index].Verdict
+	case f.Kind == cause.Silence:
+		return Unknown
+	}
+	return Real
+}
+
+func (c *Classifier) gravity(f *cause.Failure) int {
+	gravity := 2 * slices.Index([]Verdict{Infrastructure, Flaky, Unknown, Real}, c.verdict(f))
+	switch {
+	case f.Rule == nil && f.Kind == cause.Silence:
+		return gravity + 1
+	case f.Rule == nil:
+		return gravity
+	case f.Rule.Real:
+		return gravity + 1
+	case !c.signatures[f.Rule.Index].Retry:
+		return 4 // graver than any that allows a re-run
+	}
+	return gravity
+}
+
+func (c *Classifier) failure(f *cause.Failure) Failure {
+	failure := Failure{Test: shown(f.Test, maxTest), Line: f.Line.Number, Text: shown(strings.TrimSpace(f.Line.Text), maxText), Verdict: c.verdict(f)}
+	if f.Rule != nil {
+		failure.Signature = c.signatures[f.Rule.Index].ID
+	}
+	switch {
+	case f.Kind == cause.Silence: // one exit code is no more like another than any two failures are
+	case f.Located:
+		failure.Fingerprint = Fingerprint("", Redact(f.Gist))
+	default:
+		failure.Fingerprint = Fingerprint(failure.Test, Redact(f.Gist))
+	}
+	return failure
+}
+
+func excerpt(f *cause.Failure, causeText string) *Excerpt {
+	if len(f.Excerpt) == 0 {
+		return &Excerpt{f.Line.Number, f.Line.Number, causeText}
+	}
+	texts := make([]string, len(f.Excerpt))
+	for i, line := range f.Excerpt {
+		texts[i] = line.Text
+	}
+	// A private key spans lines, so they are redacted together.
+	texts = strings.Split(Redact(strings.Join(texts, "\n")), "\n")
+	for i, line := range f.Excerpt {
+		if text := strings.TrimLeft(texts[i], " \t"); line == f.Line {
+			texts[i] = texts[i][:len(texts[i])-len(text)] + logtext.Shorten(text, maxText)
+		} else {
+			texts[i] = logtext.Shorten(texts[i], maxShown)
+		}
+	}
+	return &Excerpt{f.Excerpt[0].Number, f.Excerpt[len(f.Excerpt)-1].Number, strings.Join(texts, "\n")}
+}
+
+func shown(text string, limit int) string { return logtext.Shorten(Redact(text), limit) }
