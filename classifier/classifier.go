@@ -64,9 +64,9 @@ func (c *Classifier) Classify(log io.Reader, job Job) (Result, error) {
 	return result, nil
 }
 
-// applies checks a signature's limits. It holds through the day on which it expires.
+// applies checks a signature's limits.
 func (s *Signature) applies(job Job, test string) bool {
-	return (s.Expires.IsZero() || job.Now.Before(s.Expires.AddDate(0, 0, 1))) &&
+	return (s.Expires.IsZero() || job.Now.Before(s.Expires)) &&
 		(s.Job == "" || job.Name != "" && MatchGlob(s.Job, job.Name)) &&
 		(s.Test == "" || test != "" && matchTest(s.Test, test))
 }

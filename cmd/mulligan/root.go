@@ -12,6 +12,7 @@ func rootCommand() *cobra.Command {
 	for _, command := range []func() *cobra.Command{
 		// A line for each command.
 		backupCommand,
+		classifyCommand,
 		configCommand,
 		historyCommand,
 		reportCommand,
