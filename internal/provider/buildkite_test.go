@@ -43,6 +43,25 @@ func TestBuildkiteRebuildsAreAttemptsAfterARestartToo(t *testing.T) {
 	}
 }
 
+func TestBuildkiteRebuildResolvesToTheFirstBuild(t *testing.T) {
+	for _, bare := range []bool{false, true} {
+		o := buildkite.open(t, bare)
+		first := o.build(job("unit"))
+		run := o.read(reportOf(first.Rebuild(true).Rebuild(true)))
+		equal(t, run.Key, o.read(reportOf(first)).Key)
+		equal(t, len(run.Attempts), 3)
+	}
+}
+
+func TestBuildkiteJobCancelledRightAfterAFailureFailedFast(t *testing.T) {
+	for at, want := range map[string]ci.Stop{"10:00:03": ci.StoppedBySibling, "10:05:00": ci.StoppedByPerson} {
+		c, report := cannedBuildkite(t, `"state": "failed", "jobs": [
+			{"id": "1", "type": "script", "name": "unit", "state": "failed", "finished_at": "2026-01-02T10:00:00Z"},
+			{"id": "2", "type": "script", "name": "slow", "state": "canceled", "finished_at": "2026-01-02T`+at+`Z"}]`)
+		equal(t, c.inspect(c.read(report), "slow").Stop, want)
+	}
+}
+
 func TestBuildkiteRetriesNoSoftFailureAlongWithOthers(t *testing.T) {
 	o := buildkite.open(t, false)
 	canary := job("canary", fails)

@@ -34,7 +34,7 @@ func TestAFailureHasItsRunnerLogAndLink(t *testing.T) {
 		equal(t, attempts(run), []ci.Result{ci.Failed})
 		equal(t, outline(run), []string{"lint success@lint-box", "unit failure@unit-box"})
 		equal(t, c.inspect(run, "unit").Stop, "")
-		if log, err := c.openLog(run, "unit"); !strings.Contains(log, fails.Log) {
+		if log, err := c.unitLog(run); !strings.Contains(log, fails.Log) {
 			t.Errorf("the log is %q, %v", log, err)
 		}
 		unit := c.job(run, "unit")

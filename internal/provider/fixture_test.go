@@ -79,8 +79,9 @@ func (c client) inspect(run ci.Run, name string, env ...string) ci.Findings {
 	return findings
 }
 
-func (c client) openLog(run ci.Run, name string) (string, error) {
-	log, err := c.OpenLog(c.t.Context(), c.repo, run, c.job(run, name))
+// unitLog reads the log of the job named unit.
+func (c client) unitLog(run ci.Run) (string, error) {
+	log, err := c.OpenLog(c.t.Context(), c.repo, run, c.job(run, "unit"))
 	if err != nil {
 		return "", err
 	}

@@ -58,7 +58,7 @@ func TestGitLabLostRunnerHasAReasonAndAnEmptyTrace(t *testing.T) {
 	o := gitlab.open(t, false)
 	run := o.read(reportOf(o.build(job("unit", fakeci.Outcome{End: fakeci.LostAgent}))))
 	equal(t, o.inspect(run, "unit").Notes, []string{"GitLab failure reason: runner_system_failure"})
-	log, err := o.openLog(run, "unit")
+	log, err := o.unitLog(run)
 	o.ok(err)
 	equal(t, log, "")
 }
@@ -93,4 +93,15 @@ func TestGitLabFollowsAnotherProjectOnlyWithinTheEntry(t *testing.T) {
 		c, server := canned(t, "kind: gitlab, "+entry, bodies)
 		equal(t, outline(c.read(ci.Report{Commit: head, Link: server + "/lab/app/-/pipelines/5"})), []string{want})
 	}
+}
+
+// A pipeline that is cancelled after a job has failed still reads failed.
+func TestGitLabCancelledJobIsAPersonsDoing(t *testing.T) {
+	c, server := canned(t, "kind: gitlab, url: SERVER", answers{
+		"/api/v4/projects/lab%2Fapp/pipelines/5": `{"id": 5, "sha": "HEAD", "status": "failed"}`,
+		"/api/v4/projects/lab%2Fapp/pipelines/5/jobs": `[
+			{"id": 1, "name": "unit", "status": "failed", "finished_at": "2026-01-02T10:00:00Z"},
+			{"id": 2, "name": "slow", "status": "canceled", "finished_at": "2026-01-02T10:00:03Z"}]`,
+	})
+	equal(t, c.read(ci.Report{Commit: head, Link: server + "/lab/app/-/pipelines/5"}).CancelledBy, "somebody on GitLab")
 }

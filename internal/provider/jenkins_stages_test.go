@@ -3,6 +3,8 @@ package provider_test
 import (
 	"strings"
 	"testing"
+
+	"github.com/mulligan-ci/mulligan/internal/ci"
 )
 
 // console joins lines, of which those that begin with "|" are Pipeline steps.
@@ -68,4 +70,10 @@ func TestJenkinsFindsTheFailingStageAndItsNode(t *testing.T) {
 func TestJenkinsStageWhoseErrorWasCaughtIsSoft(t *testing.T) {
 	c, run := cannedJenkins(t, `"result": "SUCCESS", `+ofHead, console(inStage("Lint")), `{"name": "Lint", "status": "FAILED"}`)
 	equal(t, c.job(run, "Lint").Soft, true)
+}
+
+func TestJenkinsFailFastIsAFailureAndNoCancellation(t *testing.T) {
+	c, run := cannedJenkins(t, `"result": "ABORTED", `+ofHead, "", `{"name": "cpu", "status": "FAILED"}, {"name": "gpu", "status": "ABORTED"}`)
+	equal(t, attempts(run), []ci.Result{ci.Failed})
+	equal(t, c.inspect(run, "gpu").Stop, ci.StoppedBySibling)
 }

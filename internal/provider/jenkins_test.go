@@ -155,3 +155,9 @@ func TestJenkinsFindsTheHeadOfItsOwnMergeInTheConsole(t *testing.T) {
 	_, err := c.resolve(ci.Report{Commit: head, Link: server + "/job/app/1/"})
 	wantError(t, err, errors.Is(err, ci.ErrWrongCommit))
 }
+
+func TestJenkinsDoesNotRebuildOnceTheFirstBuildIsDiscarded(t *testing.T) {
+	_, run := cannedJenkins(t, `"result": "FAILURE", "actions": [{"_class": "jenkins.scm.api.SCMRevisionAction"},
+		{"lastBuiltRevision": {"SHA1": "HEAD"}}, {"causes": [{"shortDescription": "Replayed #4"}]}]`, "", "")
+	equal(t, strings.Contains(run.NoRerun, "discarded"), true)
+}

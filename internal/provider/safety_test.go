@@ -78,7 +78,7 @@ func TestAnUnlistedRepositoryCanDoNothing(t *testing.T) {
 		_, resolve := o.resolve(report)
 		_, read := o.Read(t.Context(), o.repo, run.Key)
 		_, inspect := o.Inspect(t.Context(), o.repo, run, run.Jobs[0], nil)
-		_, log := o.openLog(run, "unit")
+		_, log := o.unitLog(run)
 		_, superseded := o.Superseded(t.Context(), o.repo, run)
 		for _, err := range []error{resolve, read, inspect, log, superseded, o.rerun(run)} {
 			wantError(t, err, is[*ci.Refusal](err))
@@ -94,7 +94,7 @@ func TestNoRedirectLeadsToAnotherServer(t *testing.T) {
 		for _, status := range []int{http.StatusMovedPermanently, http.StatusFound, http.StatusTemporaryRedirect} {
 			lift := o.server.Inject(fakeci.Fault{On: "GET ", Status: status, Header: away})
 			_, resolve := o.resolve(report)
-			_, log := o.openLog(run, "unit")
+			_, log := o.unitLog(run)
 			wantError(t, resolve, is[*ci.Refusal](resolve))
 			wantError(t, log, is[*ci.Refusal](log))
 			lift()
@@ -112,7 +112,7 @@ func TestARedirectToALoginIsARefusal(t *testing.T) {
 		for _, call := range []string{o.logCall, o.rerunCall} {
 			o.server.Inject(fakeci.Fault{On: call, Status: http.StatusFound, Header: http.Header{"Location": {"/ci/login?from=x"}}})
 		}
-		_, log := o.openLog(run, "unit")
+		_, log := o.unitLog(run)
 		for _, err := range []error{log, o.rerun(run)} {
 			wantError(t, err, is[*ci.Refusal](err))
 		}

@@ -56,7 +56,7 @@ func TestASpentLimitIsObeyedBeforeAny429(t *testing.T) {
 	run := o.read(report)
 	spent := http.Header{"Ratelimit-User-Remaining": {"0"}, "Ratelimit-User-Reset": {"20"}}
 	o.server.Inject(fakeci.Fault{Times: 1, Status: http.StatusOK, Header: spent})
-	_, err := o.openLog(run, "unit")
+	_, err := o.unitLog(run)
 	o.ok(err)
 	err = o.rerun(run)
 	wantError(t, err, is[*ci.Throttled](err) && o.server.Writes() == 0)
@@ -67,7 +67,7 @@ func TestAFailedDownloadIsNotAnEmptyLog(t *testing.T) {
 		run := o.read(reportOf(o.build(job("unit", fails))))
 		for status, want := range map[int]error{0: nil, http.StatusBadGateway: nil, http.StatusNotFound: ci.ErrNotFound, http.StatusGone: ci.ErrGone} {
 			lift := o.server.Inject(fakeci.Fault{On: o.logCall, Status: status})
-			_, err := o.openLog(run, "unit")
+			_, err := o.unitLog(run)
 			wantError(t, err, err != nil && (want == nil || errors.Is(err, want)))
 			lift()
 		}

@@ -25,7 +25,7 @@ func (s *service) Read(ctx context.Context, at remote.Address) (remote.Reading, 
 		reading.Add(remote.Build{
 			Label: place.label(), URL: place.link().String(), Canceller: "somebody on Buildkite",
 			Result: result, Started: cmp.Or(b.StartedAt, b.CreatedAt), Finished: b.FinishedAt,
-			Chains: b.chains(place),
+			MayFailFast: true, Chains: b.chains(place),
 		})
 	}
 	reading.OfferFailures(func(job ci.Job) bool { return job.Result != ci.Aborted })

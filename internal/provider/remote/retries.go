@@ -21,6 +21,7 @@ type Build struct {
 	Result            ci.Result
 	Started, Finished time.Time
 	Canceller         string        // who to name if it, or one of its jobs, was cancelled
+	MayFailFast       bool          // a person's cancelling would show in Result, so a cancelled job may have another cause
 	Chains            [][]Execution // each job's executions, oldest first
 }
 
@@ -78,10 +79,10 @@ func (r *Reading) addExecution(b Build, e Execution, stands bool) {
 // failFastWindow is how soon after a failure a service has stopped the siblings.
 const failFastWindow = time.Minute
 
-// failedFast guesses from the times, since neither service says why it
+// failedFast guesses from the times, since the service doesn't say why it
 // cancelled a job. In doubt a person did, and the run stays cancelled.
 func (b Build) failedFast(cancelled Execution) bool {
-	return b.Result != ci.Aborted && slices.ContainsFunc(slices.Concat(b.Chains...), func(e Execution) bool {
+	return b.MayFailFast && b.Result != ci.Aborted && slices.ContainsFunc(slices.Concat(b.Chains...), func(e Execution) bool {
 		gap := cancelled.Finished.Sub(e.Finished)
 		return (e.Result == ci.Failed || e.Result == ci.TimedOut) && !e.Soft && gap >= 0 && gap <= failFastWindow
 	})
