@@ -58,7 +58,7 @@ func TestSignaturesWithoutADatabase(t *testing.T) {
 	files := map[string]string{
 		"mulligan.yml": signaturesConfig,
 		"broken.yml":   "signatures: {id: any, verdict: flaky, pattern: '.*'}",
-		"gpu.log":      "error: fault by GPU node-2\n",
+		"gpu.log":      "2026-01-02T03:04:05.0000000Z \x1b[31merror: fault by GPU node-2\x1b[0m at https://ci:hunter22@example.com\r\n",
 		"dns.log":      "curl: (6) Could not resolve host: dl.example.com\n",
 		"test.log":     "lease 4 renewed\n=== RUN   TestSum\n--- FAIL: TestSum (0.00s)\n    sum_test.go:9: got 3, want 4\nFAIL\n",
 	}
@@ -67,7 +67,7 @@ func TestSignaturesWithoutADatabase(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	gpuMatch := []string{"pattern matches 1 failure", "1: error: fault by GPU node-2", "verdict: flaky"}
+	gpuMatch := []string{"pattern matches 1 failure", "1: error: fault by GPU node-2", "verdict: flaky", "!hunter22"}
 	for _, c := range []signaturesCase{
 		{args: "list", want: []string{"dns-failure builtin infrastructure yes A host name did not resolve.", "disk-full", "!24H"}},
 		{args: "ls --config mulligan.yml", want: []string{`gpu-fault config flaky yes fault by GPU node-\d+ (job Fp32*, issue #7)`, "no widget jammed (expired 2020-01-01)", "!disk-full"}},
