@@ -18,7 +18,7 @@ func (e Evidence) followOn(job ci.Job, reading ci.Reading, earlier map[string]ci
 	switch {
 	case reading.Stop == ci.StoppedBySibling:
 		cause, _ = e.firstFailure(job, func(other ci.Job) bool { return e.Readings[other.Key].Stop != ci.StoppedBySibling })
-		found = true
+		found = !e.failedATest(reading)
 	case reading.Stop != "":
 	case merelyCancelled(job, reading):
 		// With no word on who cancelled it, only a run that ended as failed
@@ -32,12 +32,20 @@ func (e Evidence) followOn(job ci.Job, reading ci.Reading, earlier map[string]ci
 		// A job that was re-run for its own failure starts after every older one.
 		ownFailure := ranBefore && previous.Result.Red() && !earlier[previous.Key].Gate
 		cause, found = e.firstFailure(job, func(other ci.Job) bool {
-			return startedAfter(job, other) && family(other.Name) != family(job.Name) && !ownFailure
+			return startedAfter(job, other) && !ofOneMatrix(job.Name, other.Name) && !ownFailure
 		})
 		judgement.Gate = true
 	}
 	judgement.Follows = cause.Name
 	return judgement, found
+}
+
+// failedATest reports whether a test failed with no excuse. Being cancelled
+// makes a job print errors, but names no failed test.
+func (e Evidence) failedATest(reading ci.Reading) bool {
+	return slices.ContainsFunc(reading.Failures, func(f ci.Failure) bool {
+		return f.Test != "" && e.Signatures.Apply(f).Verdict == ci.Real
+	})
 }
 
 func (e Evidence) looksLikeGate(job ci.Job, reading ci.Reading) bool {

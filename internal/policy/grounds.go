@@ -18,23 +18,42 @@ const (
 	outageLeadIn = 2 * time.Hour
 )
 
-// grounds returns on what grounds the jobs may be re-run, and the plan to hold
-// them back instead, if their signatures or their record say so.
+// withheld says which of the jobs' signatures forbids their re-run.
+func (s Snapshot) withheld(jobs []ci.Job) (ci.Decision, bool) {
+	for _, job := range jobs {
+		for _, failure := range s.Judgements[job.Key].Failures {
+			id := failure.Signature
+			signature, standing := s.Signatures.ByID(id), s.Standings[id]
+			switch {
+			case failure.Verdict == ci.Base:
+				return ci.Decision{Ruling: ci.StillFailing, Name: job.Name}, true
+			case signature.Origin == ci.Learned && !s.Config.Retry.Learned:
+				return ci.Decision{Ruling: ci.NotTrusted, Signature: id}, true
+			case !signature.Retry:
+				return ci.Decision{Ruling: ci.NoRetry, Signature: id}, true
+			case standing.Futile && s.Now.Before(later(standing.NextProbe, s.LastProbes[id].Add(futileProbeWait))):
+				return ci.Decision{Ruling: ci.Futile, Signature: id, Count: standing.Passed, Limit: standing.Made}, true
+			}
+		}
+	}
+	return ci.Decision{}, false
+}
+
+// grounds returns on what grounds the jobs may be re-run, and the plan to wait
+// instead, if it is too soon.
 func (s Snapshot) grounds(jobs []ci.Job) (ci.Decision, *Plan) {
 	grounds := ci.Decision{Cause: ci.ByVerdict}
 	var notBefore time.Time
 	for _, job := range jobs {
 		judgement := s.Judgements[job.Key]
 		for _, failure := range judgement.Failures {
-			if held := s.withheld(failure.Signature); held != nil {
-				return grounds, held
-			}
-			standing := s.Standings[failure.Signature]
-			switch {
-			case !standing.OutageSince.IsZero() || standing.Futile:
+			switch standing := s.Standings[failure.Signature]; {
+			case !standing.OutageSince.IsZero():
+				grounds = ci.Decision{Cause: ci.ByProbe, Signature: failure.Signature}
 				if held := s.awaitProbe(failure.Signature); held != nil {
 					return grounds, held
 				}
+			case standing.Futile:
 				grounds = ci.Decision{Cause: ci.ByProbe, Signature: failure.Signature}
 			case s.hitByEndedOutage(job, failure.Signature):
 				if grounds.Cause != ci.ByProbe {
@@ -51,30 +70,12 @@ func (s Snapshot) grounds(jobs []ci.Job) (ci.Decision, *Plan) {
 	return grounds, nil
 }
 
-func (s Snapshot) withheld(id string) *Plan {
-	signature := s.Signatures.ByID(id)
-	switch {
-	case signature.Origin == ci.Learned && !s.Config.Retry.Learned:
-		return &Plan{Decision: ci.Decision{Ruling: ci.NotTrusted, Signature: id}}
-	case !signature.Retry:
-		return &Plan{Decision: ci.Decision{Ruling: ci.NoRetry, Signature: id}}
-	}
-	return nil
-}
-
-// awaitProbe returns nil if this run may be the signature's next probe.
+// awaitProbe returns nil if this run may be the next probe of the signature's outage.
 func (s Snapshot) awaitProbe(id string) *Plan {
-	standing := s.Standings[id]
-	due := standing.NextProbe
-	if last := s.LastProbes[id]; standing.Futile {
-		if s.Now.Before(later(due, last.Add(futileProbeWait))) {
-			return &Plan{Decision: ci.Decision{Ruling: ci.Futile, Signature: id, Count: standing.Passed, Limit: standing.Made}}
-		}
-		return nil
-	} else if !last.Before(due) {
+	due := s.Standings[id].NextProbe
+	if last := s.LastProbes[id]; !last.Before(due) {
 		due = last.Add(probePatience)
 	}
-
 	held := &Plan{Decision: ci.Decision{Ruling: ci.Outage, Signature: id}}
 	past := s.automaticReruns() - s.Config.Retry.Limit
 	if past >= probesPastLimit {

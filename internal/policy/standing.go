@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"maps"
 	"time"
 
 	"gonum.org/v1/gonum/mathext"
@@ -12,75 +13,53 @@ const (
 	// Memory is how far back trials, recoveries and quiet days are counted.
 	Memory = 30 * 24 * time.Hour
 
-	outageRuns       = 3
-	firstProbe       = 5 * time.Minute
-	longestProbeWait = 160 * time.Minute
-	// An outage of which nothing is heard for this long is taken to be over.
-	outageSilence   = 6 * time.Hour
 	futileProbeWait = 24 * time.Hour
 )
 
 // Stand says what a signature's trials, oldest first, show about re-running it.
 func Stand(verdict ci.Verdict, trials []ci.Trial, now time.Time) ci.Standing {
-	var standing ci.Standing
-	var current streak
-	inOutages := 0
-	for _, trial := range trials {
-		standing.Made++
-		if trial.Outcome == ci.Passed {
-			standing.Passed++
-		}
-		if verdict != ci.Infrastructure {
-			continue
-		}
-		if trial.Outcome != ci.FailedAgain || current.silentAt(trial.At) {
-			if current.isOutage() {
-				inOutages += current.length
-				standing.LastOutage, standing.Recovered = current.began, trial.At
-			}
-			current = streak{}
-		}
-		if trial.Outcome == ci.FailedAgain {
-			current.add(trial)
+	standing := ci.Standing{Made: len(trials)}
+	standing.Passed = len(filter(trials, func(t ci.Trial) bool { return t.Outcome == ci.Passed }))
+	var outages []streak
+	if verdict == ci.Infrastructure {
+		outages = findOutages(trials)
+	}
+	for _, outage := range outages {
+		if !outage.recovered.IsZero() {
+			standing.LastOutage, standing.Recovered = outage.began, outage.recovered
 		}
 	}
-	if current.isOutage() {
-		inOutages += current.length
-		if !current.silentAt(now) {
-			standing.OutageSince, standing.NextProbe = current.began, current.nextProbe
+	if len(outages) > 0 {
+		if last := outages[len(outages)-1]; last.recovered.IsZero() && !last.silentAt(now) {
+			standing.OutageSince, standing.NextProbe = last.began, last.nextProbe
 			return standing
 		}
 	}
-	if _, upper := Interval(standing.Passed, standing.Made-inOutages); upper < 0.5 {
+	if futile(trials, outages) {
 		standing.Futile, standing.NextProbe = true, trials[len(trials)-1].At.Add(futileProbeWait)
 	}
 	return standing
 }
 
-// streak is a row of re-runs that failed the same way.
-type streak struct {
-	runs        map[ci.RunID]bool
-	length      int
-	began, last time.Time
-	wait        time.Duration
-	nextProbe   time.Time
-}
-
-func (s *streak) isOutage() bool { return len(s.runs) >= outageRuns }
-
-func (s *streak) silentAt(t time.Time) bool { return s.length > 0 && t.Sub(s.last) > outageSilence }
-
-func (s *streak) add(trial ci.Trial) {
-	if s.length == 0 {
-		s.runs, s.began = map[ci.RunID]bool{}, trial.At
+// futile takes one trial from each run, its first: the jobs of a matrix and the
+// tries of a run fail together, and one pull request must not condemn a signature.
+func futile(trials []ci.Trial, outages []streak) bool {
+	seen := map[ci.RunID]bool{}
+	for _, outage := range outages {
+		maps.Copy(seen, outage.runs)
 	}
-	s.runs[trial.Run], s.last = true, trial.At
-	s.length++
-	// A re-run that was already under way is no probe, and doesn't double the wait.
-	if s.isOutage() && !trial.At.Before(s.nextProbe) {
-		s.wait = min(max(2*s.wait, firstProbe), longestProbeWait)
-		s.nextProbe = trial.At.Add(s.wait)
+	passed, made := 0, 0
+	for _, trial := range trials {
+		if seen[trial.Run] {
+			continue
+		}
+		seen[trial.Run] = true
+		if made++; trial.Outcome == ci.Passed {
+			passed++
+		}
 	}
+	_, upper := Interval(passed, made)
+	return upper < 0.5
 }
 
 // Interval returns the exact (Clopper-Pearson) 95% interval of a rate.

@@ -37,20 +37,37 @@ func (s Snapshot) unasked() Plan {
 	if s.Run.Trigger == ci.MergeQueue {
 		return ruled(ci.TooLate)
 	}
-	grounds, held := s.grounds(wanted)
-	if held != nil && held.Decision.Ruling != ci.Delayed {
-		return *held
+	return s.withinLimits(wanted)
+}
+
+// withinLimits plans the re-run of jobs that are worth one. A run is told to
+// wait only if nothing else stands in its way.
+func (s Snapshot) withinLimits(wanted []ci.Job) Plan {
+	if decision, withheld := s.withheld(wanted); withheld {
+		return Plan{Decision: decision}
 	}
 	if decision, off := s.switchedOff(); off {
 		return Plan{Decision: decision}
 	}
-	if plan, over := s.overLimits(grounds); over {
+	grounds, wait := s.grounds(wanted)
+	grounds.Count, grounds.Limit = s.automaticReruns()+1, s.Config.Retry.Limit
+	inOutage := grounds.Cause == ci.ByRecovery || (grounds.Cause == ci.ByProbe && !s.Standings[grounds.Signature].Futile)
+	if grounds.Count > grounds.Limit && !inOutage {
+		return Plan{Decision: ci.Decision{Ruling: ci.OverLimit, Limit: grounds.Limit}}
+	}
+	plan := s.aim(wanted, grounds, false)
+	if plan.Rerun == nil {
 		return plan
 	}
-	grounds.Count, grounds.Limit = s.automaticReruns()+1, s.Config.Retry.Limit
-	plan := s.aim(wanted, grounds, false)
-	if plan.Rerun != nil && held != nil {
-		return *held
+	if wait != nil {
+		return *wait
+	}
+	if decision, over := s.overBudget(); over {
+		plan = Plan{Decision: decision}
+		if inOutage && len(s.LastHour) > 0 {
+			// What was held is owed its re-run, so it waits for room.
+			plan.WakeAt = s.LastHour[0].Add(time.Hour + time.Second)
+		}
 	}
 	return plan
 }
@@ -85,14 +102,18 @@ func (s Snapshot) barred(failing []ci.Job) (ci.Decision, bool) {
 func (s Snapshot) cancelled(failing []ci.Job) (ci.Decision, bool) {
 	decision := ci.Decision{Ruling: ci.Cancelled, Name: s.Run.CancelledBy}
 	cancelled, explained := decision.Name != "", s.Run.Latest().Result != ci.Aborted
-	for _, job := range failing {
-		reading, verdict := s.Readings[job.Key], s.Judgements[job.Key].Verdict
-		switch {
-		case reading.Stop == ci.StoppedByNewer:
+	// An ignored job may be the only one that was still there to cancel.
+	for _, job := range filter(s.Run.Jobs, s.Run.Current) {
+		switch reading := s.Readings[job.Key]; reading.Stop {
+		case ci.StoppedByNewer:
 			return ci.Decision{Ruling: ci.Superseded}, true
-		case reading.Stop == ci.StoppedByPerson:
+		case ci.StoppedByPerson:
 			return ci.Decision{Ruling: ci.Cancelled, Name: reading.StoppedBy}, true
-		case verdict == "" && reading.Log != ci.LogAwaited:
+		}
+	}
+	for _, job := range failing {
+		switch {
+		case s.Judgements[job.Key].Verdict == "" && s.Readings[job.Key].Log != ci.LogAwaited:
 			cancelled = true
 		case job.Result != ci.Failed:
 			explained = true
@@ -173,6 +194,8 @@ func (s Snapshot) switchedOff() (ci.Decision, bool) {
 		return ci.Decision{Ruling: ci.Observing}, true
 	case s.PausedBy != "":
 		return ci.Decision{Ruling: ci.Paused, Name: s.PausedBy}, true
+	case s.Config.Retry.Limit == 0:
+		return ci.Decision{Ruling: ci.OverLimit}, true
 	}
 	return ci.Decision{}, false
 }
@@ -192,21 +215,6 @@ func (s Snapshot) selfRetries() (most int) {
 		}
 	}
 	return most
-}
-
-func (s Snapshot) overLimits(grounds ci.Decision) (Plan, bool) {
-	limit := s.Config.Retry.Limit
-	inOutage := grounds.Cause == ci.ByRecovery || (grounds.Cause == ci.ByProbe && !s.Standings[grounds.Signature].Futile)
-	if limit == 0 || (s.automaticReruns() >= limit && !inOutage) {
-		return Plan{Decision: ci.Decision{Ruling: ci.OverLimit, Limit: limit}}, true
-	}
-	decision, over := s.overBudget()
-	plan := Plan{Decision: decision}
-	if over && inOutage && len(s.LastHour) > 0 {
-		// What was held is owed its re-run, so it waits for room.
-		plan.WakeAt = s.LastHour[0].Add(time.Hour + time.Second)
-	}
-	return plan, over
 }
 
 // IsSoak reports whether a soak made the given attempt.
