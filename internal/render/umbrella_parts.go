@@ -161,7 +161,7 @@ func sighted(s stats.Sighting) string {
 	return ""
 }
 
-// trackingIssue is the one reference that the umbrella means to make.
+// trackingIssue is the one reference that we mean to make.
 func trackingIssue(number int) string {
 	if number == 0 {
 		return ""

@@ -1,0 +1,37 @@
+package render
+
+import (
+	"strings"
+
+	"github.com/mulligan-ci/mulligan/internal/stats"
+)
+
+// UmbrellaStart and umbrellaEnd enclose the part of the umbrella issue that is ours.
+const (
+	UmbrellaStart = "<!-- mulligan:umbrella:start -->"
+	umbrellaEnd   = "<!-- mulligan:umbrella:end -->"
+)
+
+const leastRoom = 500
+
+// IssueBody returns an issue's body with our part replaced, or added at its
+// end. If a marker is missing, nobody can tell where our part ended, so all
+// the text stays. fits is false if people's text leaves no room.
+func IssueBody(body string, r stats.Report) (_ string, fits bool) {
+	before, after := body, ""
+	end := strings.LastIndex(body, umbrellaEnd)
+	start := strings.LastIndex(body[:max(end, 0)], UmbrellaStart)
+	switch {
+	case start >= 0:
+		end = start + strings.Index(body[start:], umbrellaEnd)
+		before, after = body[:start], body[end+len(umbrellaEnd):]
+	case strings.TrimSpace(body) != "":
+		before += "\n\n"
+	}
+	before, after = before+UmbrellaStart+"\n", "\n"+umbrellaEnd+after
+	room := MaxBody - len(before) - len(after)
+	if room < leastRoom {
+		return body, false
+	}
+	return before + Umbrella(r, room) + after, true
+}
