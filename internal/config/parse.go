@@ -21,7 +21,7 @@ var (
 // Parse reads a configuration file. An empty one gives the defaults. The error
 // is a Problems; with it, the Config holds nothing but the warnings.
 func Parse(file []byte) (Config, error) {
-	text := normalize(file)
+	text := Normalize(file)
 	roots, err := documents(text)
 	if err != nil {
 		return Config{}, Problems{syntaxProblem(text, err)}

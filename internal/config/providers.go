@@ -26,7 +26,7 @@ type Setting struct {
 // ParseProviders reads the providers file, whose entries may be of the given
 // kinds. It returns the entries that have no problem.
 func ParseProviders(file []byte, kinds []string) ([]Provider, Problems) {
-	text := normalize(file)
+	text := Normalize(file)
 	roots, err := documents(text)
 	switch {
 	case err != nil:

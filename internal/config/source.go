@@ -13,9 +13,9 @@ import (
 	"golang.org/x/text/encoding/unicode"
 )
 
-// normalize undoes what editors and web pages do to a file: other encodings,
+// Normalize undoes what editors and web pages do to a file: other encodings,
 // byte order marks, other line ends and invisible spaces.
-func normalize(file []byte) string {
+func Normalize(file []byte) string {
 	if from := encodingOf(file); from != nil {
 		if decoded, err := from.NewDecoder().Bytes(file); err == nil {
 			file = decoded

@@ -20,7 +20,7 @@ func (c *Client) Comments(ctx context.Context, repo ci.Repo, issue int) ([]ci.Co
 	if err != nil {
 		return nil, err
 	}
-	comments := converted(all, commentOf)
+	comments := converted(all, CommentOf)
 	for i := range comments {
 		comments[i].Issue = issue
 	}
@@ -39,7 +39,7 @@ func (c *Client) CommentsSince(ctx context.Context, repo ci.Repo, since time.Tim
 	since = since.Truncate(time.Second)
 	comments := converted(slices.DeleteFunc(all, func(comment *gh.IssueComment) bool {
 		return comment.GetCreatedAt().Before(since) && comment.GetUpdatedAt().Before(since)
-	}), commentOf)
+	}), CommentOf)
 	return comments, c.markOurs(ctx, comments)
 }
 
@@ -52,7 +52,8 @@ func (c *Client) listComments(ctx context.Context, repo ci.Repo, issue int, opti
 	return all, err
 }
 
-func commentOf(comment *gh.IssueComment) ci.Comment {
+// CommentOf converts a comment from the API or a webhook.
+func CommentOf(comment *gh.IssueComment) ci.Comment {
 	page, _, _ := strings.Cut(comment.GetHTMLURL(), "#")
 	issue, err := strconv.Atoi(path.Base(comment.GetIssueURL()))
 	if err != nil {

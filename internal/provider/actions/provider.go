@@ -36,10 +36,19 @@ func (*Provider) Claims(_ ci.Repo, report ci.Report) bool {
 
 var runLink = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`/actions/runs/(\d+)(?:[/?#]|$)`) })
 
+// RunKey returns the key of the run that a check's link names, if it names one.
+func RunKey(link string) (string, bool) {
+	match := runLink().FindStringSubmatch(link)
+	if match == nil {
+		return "", false
+	}
+	return match[1], true
+}
+
 // Resolve reads the run's id from the link, or else asks for the job.
 func (p *Provider) Resolve(ctx context.Context, repo ci.Repo, report ci.Report) (string, error) {
-	if match := runLink().FindStringSubmatch(report.Link); match != nil {
-		return match[1], nil
+	if key, linked := RunKey(report.Link); linked {
+		return key, nil
 	}
 	job, _, err := p.client.API(repo).Actions.GetWorkflowJobByID(ctx, repo.Owner, repo.Name, report.CheckID)
 	switch {

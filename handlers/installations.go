@@ -1,0 +1,59 @@
+package handlers
+
+import (
+	"context"
+	"slices"
+
+	"github.com/mulligan-ci/mulligan/internal/ci"
+	"github.com/mulligan-ci/mulligan/internal/github"
+	"github.com/mulligan-ci/mulligan/internal/store"
+)
+
+func installation(p payload) (effects, error) {
+	id := p.Installation.GetID()
+	if id == 0 {
+		return nil, missing("installation")
+	}
+	return func(ctx context.Context, d store.Delivery) error {
+		if p.Action == "deleted" || p.Action == "suspend" {
+			return d.Uninstall(ctx, id, 0)
+		}
+		for _, removed := range p.Removed {
+			if removed.GetID() == 0 {
+				continue
+			}
+			if err := d.Uninstall(ctx, id, removed.GetID()); err != nil {
+				return err
+			}
+		}
+		for _, added := range slices.Concat(p.Repositories, p.Added) {
+			seen := github.RepoOf(added, id)
+			if seen.GitHubID == 0 || seen.Owner == "" {
+				continue
+			}
+			repo, err := d.SaveRepo(ctx, seen)
+			if err != nil {
+				return err
+			}
+			if p.Action == "created" || p.Action == "added" {
+				if err := d.MarkInstalled(ctx, repo.ID, d.Received); err != nil {
+					return err
+				}
+			}
+		}
+		return nil
+	}, nil
+}
+
+// repository follows renames, transfers and archiving at once. Without this
+// event, the next one of any kind or the sweep brings the same news.
+func repository(p payload) (effects, error) {
+	return inRepo(func(payload) (repoEffects, error) {
+		return func(ctx context.Context, d store.Delivery, repo ci.Repo) error {
+			if p.Action == "deleted" {
+				return d.Uninstall(ctx, repo.Installation, repo.GitHubID)
+			}
+			return nil
+		}, nil
+	})(p)
+}

@@ -1,0 +1,76 @@
+package handlers
+
+import (
+	"context"
+	"strconv"
+
+	"github.com/mulligan-ci/mulligan/internal/ci"
+	"github.com/mulligan-ci/mulligan/internal/github"
+	"github.com/mulligan-ci/mulligan/internal/provider/actions"
+	"github.com/mulligan-ci/mulligan/internal/reconcile"
+	"github.com/mulligan-ci/mulligan/internal/store"
+)
+
+func checkRun(p payload) (repoEffects, error) {
+	if p.CheckRun.GetID() == 0 {
+		return nil, missing("check_run")
+	}
+	report := github.CheckReport(p.CheckRun)
+	key, linked := actions.RunKey(report.Link)
+	if isJob := report.App == github.ActionsApp || (report.App == "" && linked); !isJob || (!linked && report.Result.Red()) {
+		return reported(report), nil
+	}
+	run := ci.RunID{Provider: actions.Name, Key: key}
+	return func(ctx context.Context, d store.Delivery, repo ci.Repo) error {
+		if report.Result.Red() {
+			return d.Wake(ctx, ci.RunSubject(ci.KindRun, repo.ID, run))
+		}
+		// A passing job costs no call, unless it shows that somebody has re-run a red run.
+		stored, err := d.Attempts(ctx, repo.ID, run)
+		if err != nil || len(stored.Attempts) == 0 || !stored.Latest().Result.Red() || awaitsOurRerun(stored) {
+			return err
+		}
+		if !report.Time().After(stored.Latest().Finished) {
+			return nil
+		}
+		return d.Wake(ctx, ci.RunSubject(ci.KindRun, repo.ID, run))
+	}, nil
+}
+
+func workflowRun(p payload) (repoEffects, error) {
+	if p.WorkflowRun.GetID() == 0 {
+		return nil, missing("workflow_run")
+	}
+	run := ci.RunID{Provider: actions.Name, Key: strconv.FormatInt(p.WorkflowRun.GetID(), 10)}
+	return func(ctx context.Context, d store.Delivery, repo ci.Repo) error {
+		if p.Action != "completed" {
+			// Of a run that has only begun, just a person's re-run is news.
+			stored, err := d.Attempts(ctx, repo.ID, run)
+			if err != nil || len(stored.Attempts) == 0 || p.WorkflowRun.GetRunAttempt() <= stored.Latest().Number || awaitsOurRerun(stored) {
+				return err
+			}
+		}
+		return d.Wake(ctx, ci.RunSubject(ci.KindRun, repo.ID, run))
+	}, nil
+}
+
+func awaitsOurRerun(run ci.StoredRun) bool {
+	return run.Decisions[run.Latest().Number].Ruling == ci.Rerunning
+}
+
+func status(p payload) (repoEffects, error) {
+	if p.SHA == "" || p.GetState() == "" {
+		return nil, missing("sha or state")
+	}
+	return reported(github.StatusReport(&p.RepoStatus, p.SHA)), nil
+}
+
+func reported(report ci.Report) repoEffects {
+	report = reconcile.Redacted(report)
+	return func(ctx context.Context, d store.Delivery, repo ci.Repo) error {
+		if _, err := d.AddReport(ctx, repo.ID, report, d.Received); err != nil {
+			return err
+		}
+		return d.Wake(ctx, ci.ReportSubject(repo.ID, report))
+	}
+}
