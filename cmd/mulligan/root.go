@@ -18,6 +18,7 @@ func rootCommand() *cobra.Command {
 		reportCommand,
 		doctorCommand,
 		setupCommand,
+		serveCommand,
 		signaturesCommand,
 		versionCommand,
 	} {
