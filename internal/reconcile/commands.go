@@ -131,7 +131,7 @@ func (w *worker) carryOut(ctx context.Context, request ci.Request, pull ci.Pull,
 		return w.takeFixed(ctx, request)
 	case ci.Retry, ci.Soak, ci.Teach:
 	default:
-		return declined(render.NotUnderstood(request.Text)), nil
+		return declined(request.Text), nil // the parser's own sentence, which quotes nothing
 	}
 	switch {
 	case pull.Number == 0:

@@ -134,7 +134,9 @@ func signatureSentences(known Known) []string {
 	case ci.Builtin:
 		sentences = append(sentences, known.Reason)
 	case ci.Configured:
-		match += " in `.github/mulligan.yml`"
+		if match += " in `.github/mulligan.yml`"; known.Reason != "" {
+			match += " (" + Code(known.Reason, lineLimit) + ")"
+		}
 	case ci.Taught:
 		match += ", taught by " + Code(known.TaughtBy, nameLimit)
 	case ci.Learned:

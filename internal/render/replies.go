@@ -43,11 +43,6 @@ func NotAllowed(sender string, isAuthor, authorsMayRetry bool) string {
 	return text + "commands need write access. Without it, only a pull request's author may use `/retry` and `/mulligan help`."
 }
 
-// NotUnderstood passes on what is wrong with a command. The sentence may quote it.
-func NotUnderstood(problem string) string {
-	return "mulligan did not understand that command: " + Code(problem, lineLimit) + " `/mulligan help` lists the commands."
-}
-
 // NoSuchJob says that a name, which may be empty, picks none of the failed jobs.
 func NoSuchJob(name string, failed []string) string {
 	if len(failed) == 0 && name == "" {
