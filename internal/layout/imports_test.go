@@ -28,11 +28,12 @@ var mayImport = map[string][]string{
 // onlyFor lists all of ours that may use the outer packages, and the libraries
 // that are kept in one place.
 var onlyFor = map[string][]string{
-	"app":                   {"cmd", "internal/demo"},
+	"app":                   {"cmd", "internal/rig"},
 	"handlers":              {"app"},
 	"internal/queue":        {"app"},
 	"internal/reconcile":    {"app", "cmd", "internal/audit"},
-	"internal/fakegithub":   {"internal/demo", "internal/octokit"},
+	"internal/fakegithub":   {"internal/demo", "internal/octokit", "internal/rig"},
+	"internal/rig":          {"internal/demo"},
 	"internal/dbtest":       {},
 	"github.com/riverqueue": {"internal/queue"},
 	"github.com/pressly":    {"db"},
