@@ -151,7 +151,7 @@ func (w *world) say(pull *fakegithub.Pull, author, body string) (reactions strin
 	return strings.Join(pull.Reactions(id), " ")
 }
 
-func (w *world) wantAccepted(pull *Pull, author, command string) {
+func (w *world) wantAccepted(pull *fakegithub.Pull, author, command string) {
 	w.t.Helper()
 	if got := w.say(pull, author, command); got != "+1" {
 		w.t.Errorf("%s from %s got the reactions %q, want +1; comments: %v", command, author, got, pull.BotComments())
