@@ -68,7 +68,7 @@ func TestAFailuresPageHasHistorysEvidence(t *testing.T) {
 	s := newSite(t)
 	base := &ci.BaseMatch{Branch: "main", Job: "test (2)", Label: "41", URL: "https://ci.example.com/job/41", FixedIn: "abcdef123456"}
 	page := s.get(s.add(run{job: "test", Failure: ci.Failure{Verdict: ci.Base}, judgement: ci.Judgement{Verdict: ci.Base, Base: base}})).
-		has("main failed the same way, in test (2) of run 41", "fixed there since, in abcdef1")
+		has("“main” failed the same way, in “test (2)” of run “41”", "fixed there since, in “abcdef1”")
 	if !slices.Contains(page.links(), base.URL) {
 		t.Errorf("no link to the base's failure in %v", page.links())
 	}
