@@ -11,6 +11,7 @@ func rootCommand() *cobra.Command {
 	}
 	for _, command := range []func() *cobra.Command{
 		// A line for each command.
+		auditCommand,
 		backupCommand,
 		classifyCommand,
 		configCommand,

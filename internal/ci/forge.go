@@ -100,7 +100,7 @@ type Code interface {
 	// as the one that GitHub makes to test a pull request.
 	IsMergeOf(ctx context.Context, repo Repo, merge, commit string) (bool, error)
 	// IsTag reports whether a push to name, which a run gives as its branch, was
-	// that of a tag. It costs two calls or three.
+	// that of a tag. A name that is no longer either is ErrNotFound.
 	IsTag(ctx context.Context, repo Repo, name string) (bool, error)
 	CanWrite(ctx context.Context, repo Repo, login string) (bool, error)
 	// Reports lists a commit's latest statuses and check runs, but for Actions'.

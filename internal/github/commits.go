@@ -67,8 +67,8 @@ func (c *Client) Contains(ctx context.Context, repo ci.Repo, commit, ancestor st
 }
 
 // IsTag reports whether a push to name was that of a tag, which a run doesn't
-// say. A name that is both, or no longer either, counts as a tag: that is the
-// answer that re-runs nothing.
+// say. A name that is both counts as a tag: that is the answer that re-runs
+// nothing. One that is no longer either is ci.ErrNotFound.
 func (c *Client) IsTag(ctx context.Context, repo ci.Repo, name string) (bool, error) {
 	if tag, err := c.exists(ctx, repo, "git/ref/tags/", name); tag || err != nil {
 		return tag, err
@@ -77,7 +77,7 @@ func (c *Client) IsTag(ctx context.Context, repo ci.Repo, name string) (bool, er
 		return false, err
 	}
 	if shown, err := c.isBranch(ctx, repo, cmp.Or(repo.DefaultBranch, "main")); shown || err != nil {
-		return shown, err
+		return false, cmp.Or(err, ci.ErrNotFound)
 	}
 	// This server shows no refs at all, so only the name is left to go by.
 	return regexp.MustCompile(`\d\.\d|^[vV]?\d+$`).MatchString(name), nil

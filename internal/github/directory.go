@@ -3,6 +3,7 @@ package github
 import (
 	"cmp"
 	"context"
+	"errors"
 	"strings"
 
 	gh "github.com/google/go-github/v60/github"
@@ -38,6 +39,15 @@ func (c *Client) Repos(ctx context.Context, installation int64) ([]ci.Repo, erro
 		return list.Repositories, response, nil
 	})
 	return converted(all, func(r *gh.Repository) ci.Repo { return RepoOf(r, installation) }), err
+}
+
+// Repo reads a repository with a person's token.
+func (c *Client) Repo(ctx context.Context, owner, name string) (ci.Repo, error) {
+	found, _, err := c.API(ci.Repo{}).Repositories.Get(ctx, owner, name)
+	if err == nil && found.GetID() == 0 {
+		err = errors.New("GitHub's answer names no repository")
+	}
+	return RepoOf(found, 0), err
 }
 
 // RepoOf converts a repository from the API or a webhook.

@@ -125,9 +125,11 @@ func TestTags(t *testing.T) {
 	client, repo := stub(t, 0, serve(map[string]string{
 		"git/ref/heads/main": "{}", "git/ref/tags/v1.0": "{}", "git/ref/heads/fix/#1": "{}", "branches/listed": "{}", "git/ref/tags/both": "{}", "git/ref/heads/both": "{}",
 	}))
-	for name, want := range map[string]bool{"v1.0": true, "fix/#1": false, "listed": false, "both": true, "deleted": true} {
+	for name, want := range map[string]bool{"v1.0": true, "fix/#1": false, "listed": false, "both": true} {
 		equal(t, must(client.IsTag(t.Context(), repo, name)), want)
 	}
+	_, err := client.IsTag(t.Context(), repo, "deleted")
+	wantKind(t, err, "not found")
 }
 
 func TestTagsWhereNoRefIsShown(t *testing.T) {

@@ -60,6 +60,9 @@ func (w *worker) readFailures(ctx context.Context, o *observation) error {
 
 func (w *worker) wantsReading(o *observation, job ci.Job, rules string) bool {
 	reading, read := o.Readings[job.Key]
+	if w.source == ci.Audited {
+		return job.Result.Red() && outdated(reading, rules)
+	}
 	return job.Result.Red() && (!read || !w.nextTry(o, job).IsZero() || (reading.Rules != rules && o.Current(job)))
 }
 

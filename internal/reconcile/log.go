@@ -104,7 +104,7 @@ func (r logReader) classify(ctx context.Context, job ci.Job, facts classifier.Jo
 func (r logReader) stateAfter(ctx context.Context, job ci.Job, reading ci.Reading, err error) (ci.LogState, error) {
 	waited, live := r.Now().Sub(reading.At), r.source == ci.Live
 	switch {
-	case ctx.Err() != nil, postponed(err), !live && !final(err):
+	case ctx.Err() != nil, postponed(err), !live && !final(err) && !r.lastTry:
 		return "", err
 	case errors.Is(err, ci.ErrGone):
 		return ci.LogExpired, nil
@@ -114,7 +114,7 @@ func (r logReader) stateAfter(ctx context.Context, job ci.Job, reading ci.Readin
 		return ci.LogMissing, nil
 	}
 	r.Log.WarnContext(ctx, "a log could not be read", "job", job.Name, "error", err)
-	if !refused(err) && waited < unreadableGrace {
+	if live && !refused(err) && waited < unreadableGrace {
 		return ci.LogAwaited, nil
 	}
 	return ci.LogUnreadable, nil

@@ -3,54 +3,51 @@ package reconcile
 import (
 	"context"
 	"errors"
-	"slices"
 
+	"github.com/mulligan-ci/mulligan/classifier"
 	"github.com/mulligan-ci/mulligan/internal/ci"
-	"github.com/mulligan-ci/mulligan/internal/policy"
+	"github.com/mulligan-ci/mulligan/internal/config"
 	"github.com/mulligan-ci/mulligan/internal/store"
 )
 
-// Replayed is a past run, and what mulligan would have done about its first attempt.
-type Replayed struct {
-	Run        ci.StoredRun // without attempts if it is gone, or never ran
-	Decision   ci.Decision
-	WouldRetry bool
+// BeginReplay stores the built-in pack and reads a repository's configuration
+// afresh. It returns the one in force, and what is wrong with the present one.
+func (r *Reconciler) BeginReplay(ctx context.Context, repo int64) (inForce config.Config, problem string, err error) {
+	err = r.Store.Write(ctx, func(tx store.Tx) error { return tx.ReplacePatterns(ctx, store.BuiltinRepo, classifier.Builtin(), nil) })
+	if err != nil {
+		return inForce, "", err
+	}
+	w, err := r.workerFor(ctx, repo)
+	if err == nil {
+		err = w.readConfig(ctx)
+	}
+	return w.config, w.repo.Config.Error, err
 }
 
 // Replay records a past run as history, and neither writes to GitHub nor leaves
-// work for a server. A run that is stored as listed costs no call. Call Start
-// first, and replay the oldest runs first: each is judged by what came before.
-func (r *Reconciler) Replay(ctx context.Context, repo int64, listed ci.RunSummary) (Replayed, error) {
+// work for a server. A run that is stored as listed costs no call. A log that
+// may be readable next time is an error, unless this is the last try.
+func (r *Reconciler) Replay(ctx context.Context, repo int64, listed ci.RunSummary, lastTry bool) error {
 	w, err := r.workerFor(ctx, repo)
 	if err != nil {
-		return Replayed{}, err
-	}
-	w.source = ci.Audited
-	run, err := w.Store.Run(ctx, repo, listed.RunID)
-	if err != nil {
-		return Replayed{}, err
-	}
-	// A server owns the runs that it has seen.
-	if run.Source != ci.Live && differs(run, listed) {
-		if err := w.recordPast(ctx, listed.RunID); err != nil && !errors.Is(err, errNeverRan) {
-			return Replayed{}, err
-		}
-		if run, err = w.Store.Run(ctx, repo, listed.RunID); err != nil {
-			return Replayed{}, err
-		}
-	}
-	if len(run.Attempts) == 0 || !run.Attempts[0].Result.Red() {
-		return Replayed{Run: run}, nil
-	}
-	signatures, err := w.Store.Signatures(ctx, repo)
-	plan := policy.Decide(w.firstAttempt(run, policy.Index(signatures)))
-	return Replayed{run, plan.Decision, plan.Rerun != nil}, err
-}
-
-func (w *worker) recordPast(ctx context.Context, id ci.RunID) error {
-	o, err := w.observe(ctx, id)
-	if err != nil {
 		return err
+	}
+	w.source, w.configRead, w.lastTry = ci.Audited, true, lastTry
+	stored, err := w.Store.Run(ctx, repo, listed.RunID)
+	if err != nil || stored.Source == ci.Live || !w.worthReplaying(stored, listed) { // a server owns the runs that it has seen
+		return err
+	}
+	o, err := w.observe(ctx, listed.RunID)
+	if errors.Is(err, errNeverRan) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	if o.Attempts[0].Result.Red() {
+		// A branch that has been deleted since is far likelier than such a tag.
+		if err := w.checkTag(ctx, o); err != nil && !final(err) {
+			return err
+		}
 	}
 	err = w.Store.Write(ctx, func(tx store.Tx) error {
 		_, err := w.save(ctx, tx, o)
@@ -62,21 +59,16 @@ func (w *worker) recordPast(ctx context.Context, id ci.RunID) error {
 	return err
 }
 
-// firstAttempt is the run as it stood when its first attempt ended. Nobody can
-// tell any more whether it had been superseded by then, so it is taken as current.
-func (w *worker) firstAttempt(stored ci.StoredRun, signatures policy.Signatures) policy.Snapshot {
-	run := stored.Run
-	run.Attempts = run.Attempts[:1]
-	run.Jobs = slices.DeleteFunc(slices.Clone(run.Jobs), func(job ci.Job) bool { return job.Attempt > 1 })
-	run.Targets = []ci.Target{{Scope: ci.Failures}, {Scope: ci.WholeRun}}
-	for _, job := range run.Jobs {
-		run.Targets = append(run.Targets, ci.Target{Scope: ci.OneJob, Job: job.Key})
+func (w *worker) worthReplaying(stored ci.StoredRun, listed ci.RunSummary) bool {
+	for _, reading := range stored.Readings {
+		if outdated(reading, w.rules()) {
+			return true
+		}
 	}
-	acting := w.config
-	acting.Observe = false
-	return policy.Snapshot{
-		Now: w.Now(), Config: acting, ConfigGood: w.repo.Config.Good,
-		Run: run, Pull: &ci.Pull{Open: true, Commit: run.Commit},
-		Readings: stored.Readings, Judgements: stored.Judgements, Signatures: signatures,
-	}
+	return differs(stored, listed)
+}
+
+// outdated reports whether an audit may learn more from reading a log again.
+func outdated(reading ci.Reading, rules string) bool {
+	return reading.Log == ci.LogUnreadable || reading.Rules != rules
 }

@@ -34,12 +34,10 @@ func (w *worker) check(ctx context.Context, o *observation) (err error) {
 			return err
 		}
 	}
-	if _, onGitHub := o.provider.(ci.Catalog); onGitHub && o.Trigger == ci.Push && !o.OnDefault && o.pull == nil {
-		if tag, err := w.Forge.IsTag(ctx, w.repo.Repo, o.Branch); err != nil {
-			return err
-		} else if tag {
-			o.Trigger = ci.Tag
-		}
+	if err := w.checkTag(ctx, o); missing(err) {
+		o.Trigger = ci.Tag // it is gone, and this is the guess that re-runs nothing
+	} else if err != nil {
+		return err
 	}
 	o.checked = true
 	o.superseded, err = o.provider.Superseded(ctx, w.repo.Repo, o.Run)
@@ -52,6 +50,18 @@ func (w *worker) check(ctx context.Context, o *observation) (err error) {
 	head, err := w.Forge.Commit(ctx, w.repo.Repo, o.Branch)
 	if o.superseded = head != o.Commit; final(err) {
 		return nil
+	}
+	return err
+}
+
+// checkTag finds out whether a push was that of a tag, which a run doesn't say.
+func (w *worker) checkTag(ctx context.Context, o *observation) error {
+	if _, onGitHub := o.provider.(ci.Catalog); !onGitHub || o.Trigger != ci.Push || o.OnDefault || o.pull != nil {
+		return nil
+	}
+	tag, err := w.Forge.IsTag(ctx, w.repo.Repo, o.Branch)
+	if tag {
+		o.Trigger = ci.Tag
 	}
 	return err
 }

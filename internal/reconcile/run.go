@@ -96,6 +96,9 @@ func (w *worker) observe(ctx context.Context, id ci.RunID) (*observation, error)
 	if _, lags := provider.(ci.Catalog); lags && was.Source == ci.Live && len(was.Attempts) > len(run.Attempts) {
 		return nil, errors.New("the run shows fewer attempts than it did before")
 	}
+	if w.source == ci.Audited {
+		clear(was.Judgements) // nobody has acted on them, so none needs to stand
+	}
 	o := &observation{provider: provider, was: was, StoredRun: ci.StoredRun{
 		Run: redactedRun(run), Source: w.source, Changed: was.Changed, Readings: maps.Clone(was.Readings),
 	}}

@@ -19,6 +19,8 @@ type worker struct {
 	repo   ci.RepoState
 	config config.Config
 	source ci.Source
+	// lastTry has an audit settle for a log that it can't read.
+	lastTry bool
 
 	// What has been read from GitHub in this go is not read again.
 	configRead bool

@@ -21,7 +21,7 @@ func Build(ctx context.Context, s *store.Store, repo ci.Repo, within Range, now 
 		return stats.Report{}, fmt.Errorf("read the history of %s: %w", repo.FullName(), err)
 	}
 	r := stats.Compute(history, now)
-	suggest(r.Failures, history.Signatures)
+	Suggest(r.Failures, history.Signatures, stats.Failure.Unexplained)
 	if err := addState(ctx, s, repo.ID, &r, now); err != nil {
 		return stats.Report{}, fmt.Errorf("read the state of %s: %w", repo.FullName(), err)
 	}

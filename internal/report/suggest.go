@@ -19,8 +19,8 @@ const (
 	longestID       = 40
 )
 
-// suggest writes a signature for the commonest failures that have none.
-func suggest(failures []stats.Failure, inForce []ci.Signature) {
+// Suggest writes a signature for the first few failures that want one.
+func Suggest(failures []stats.Failure, inForce []ci.Signature, wants func(stats.Failure) bool) {
 	taken := map[string]bool{}
 	for _, s := range inForce {
 		taken[strings.ToLower(s.ID)] = true
@@ -28,7 +28,7 @@ func suggest(failures []stats.Failure, inForce []ci.Signature) {
 	made, tried := 0, 0
 	for i := 0; i < len(failures) && made < mostSuggestions && tried < mostTried; i++ {
 		f := &failures[i]
-		if !f.Unexplained() || f.Text == "" {
+		if !wants(*f) || f.Text == "" {
 			continue
 		}
 		tried++

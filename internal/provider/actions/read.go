@@ -36,7 +36,7 @@ func (p *Provider) Read(ctx context.Context, repo ci.Repo, key string) (ci.Run, 
 		run := describe(source, repo)
 		run.Attempts, run.Jobs = history(source, jobs)
 		if run.NoRerun = whyNoRerun(source, p.client.Now()); run.NoRerun == "" {
-			run.Targets = targets(run)
+			run.Targets = Targets(run)
 		}
 		return run, nil
 	}

@@ -33,8 +33,8 @@ func whyNoRerun(run *gh.WorkflowRun, now time.Time) string {
 	return ""
 }
 
-// targets has none while the run is going: Actions re-runs nothing until it ends.
-func targets(run ci.Run) []ci.Target {
+// Targets returns what one call could re-run. It has none while the run is going: Actions re-runs nothing until it ends.
+func Targets(run ci.Run) []ci.Target {
 	latest := run.Latest()
 	if latest.Result == ci.Running || len(run.Jobs) == 0 {
 		return nil

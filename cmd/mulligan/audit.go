@@ -1,0 +1,108 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"syscall"
+	"time"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"github.com/mulligan-ci/mulligan/internal/audit"
+	"github.com/mulligan-ci/mulligan/internal/github"
+	"github.com/mulligan-ci/mulligan/internal/render"
+	"github.com/mulligan-ci/mulligan/internal/store"
+)
+
+type auditFlags struct {
+	apiURL, since string
+	asJSON        bool
+	database      *databaseFlag
+}
+
+func auditCommand() *cobra.Command {
+	var f auditFlags
+	command := &cobra.Command{
+		Use:   "audit OWNER/NAME",
+		Short: "Show what mulligan would have done about a repository's recent runs",
+		Long: "Replay a repository's recent Actions runs, and show what mulligan would have done. It needs no App\n" +
+			"and only reads, with GITHUB_TOKEN or else the token of 'gh auth token'. The runs are kept in the\n" +
+			"database, so an audit that was stopped goes on where it was, and serve can start from them.",
+		Example: "  mulligan audit acme/widgets --since 7d",
+		Args:    cobra.ExactArgs(1),
+		RunE:    func(command *cobra.Command, args []string) error { return f.audit(command, args[0]) },
+	}
+	command.Flags().BoolVar(&f.asJSON, "json", false, "print JSON instead of Markdown")
+	command.Flags().StringVar(&f.since, "since", "30d", "replay the runs since then: an `age`, or a date such as 2024-01-31")
+	addAPIFlag(command, &f.apiURL)
+	f.database = addDatabaseFlag(command)
+	return command
+}
+
+func (f *auditFlags) audit(command *cobra.Command, repo string) error {
+	owner, name, err := parseRepo(repo)
+	if err != nil {
+		return err
+	}
+	since, err := parseSince(f.since, time.Now())
+	if err != nil {
+		return usageError{fmt.Errorf("--since: %w", err)}
+	}
+	ctx, stop := signal.NotifyContext(command.Context(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	client, err := f.client(ctx)
+	if err != nil {
+		return err
+	}
+	defer client.Close()
+	stderr, isFile := command.ErrOrStderr().(*os.File)
+	progress := &audit.Progress{To: command.ErrOrStderr(), Terminal: isFile && term.IsTerminal(int(stderr.Fd()))}
+	auditor := audit.Auditor{GitHub: client, Progress: progress, Sleep: audit.Sleep}
+
+	found, err := auditor.Find(ctx, owner, name)
+	if err != nil {
+		return err
+	}
+	database, err := f.database.open(ctx)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = database.Close() }()
+	result, err := auditor.Run(ctx, store.New(database.Writer, database.Reader), found, since)
+	if err != nil {
+		return err
+	}
+	if err := f.print(command.OutOrStdout(), result); err != nil || result.Unread == 0 {
+		return err
+	}
+	return fmt.Errorf("the figures leave out %s that GitHub failed to give; the same command will try again", render.Count(result.Unread, "run"))
+}
+
+func (f *auditFlags) client(ctx context.Context) (*github.Client, error) {
+	api, err := github.ParseURL(f.apiURL)
+	if err != nil {
+		return nil, usageError{fmt.Errorf("--github-api-url: %w", err)}
+	}
+	token := unquoted(os.Getenv("GITHUB_TOKEN"))
+	if token == "" {
+		if token, err = audit.CLIToken(ctx, api); err != nil {
+			return nil, err
+		}
+	}
+	return github.New(github.Options{APIURL: f.apiURL, Token: token})
+}
+
+func (f *auditFlags) print(out io.Writer, result audit.Result) error {
+	if !f.asJSON {
+		_, err := io.WriteString(out, result.Markdown())
+		return err
+	}
+	encoder := json.NewEncoder(out)
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(result.Summarize())
+}
