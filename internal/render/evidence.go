@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"github.com/mulligan-ci/mulligan/internal/ci"
 )
@@ -134,9 +135,7 @@ func signatureSentences(known Known) []string {
 	case ci.Builtin:
 		sentences = append(sentences, known.Reason)
 	case ci.Configured:
-		if match += " in `.github/mulligan.yml`"; known.Reason != "" {
-			match += " (" + Code(known.Reason, lineLimit) + ")"
-		}
+		sentences, match = append(sentences, prose(known.Reason)), match+" in `.github/mulligan.yml`"
 	case ci.Taught:
 		match += ", taught by " + Code(known.TaughtBy, nameLimit)
 	case ci.Learned:
@@ -161,4 +160,15 @@ func signatureSentences(known Known) []string {
 		sentences = append(sentences, "An intermittent failure may be a real bug.")
 	}
 	return sentences
+}
+
+// prose leaves a maintainer's sentence as it is, unless it could be more than text.
+func prose(sentence string) string {
+	special := func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune(" .,;'()", r)
+	}
+	if len(sentence) > lineLimit || strings.ContainsFunc(sentence, special) || strings.Contains(sentence, "www.") {
+		return Code(sentence, lineLimit)
+	}
+	return sentence
 }
