@@ -102,7 +102,7 @@ func (q *Queue) freeOrphans(ctx context.Context) error {
 		return err
 	}
 	for _, r := range releases {
-		q.report(withTask(ctx, r.task), r, errServerDied, 0)
+		q.report(store.WithTask(ctx, r.task), r, errServerDied, 0)
 	}
 	return nil
 }

@@ -8,12 +8,6 @@ import (
 	"github.com/mulligan-ci/mulligan/internal/store"
 )
 
-type taskKey struct{}
-
-func withTask(ctx context.Context, task store.Task) context.Context {
-	return context.WithValue(ctx, taskKey{}, task)
-}
-
 // Logger returns a logger that adds the subject, and the delivery that woke
 // it, to each line written with the context of a Work.
 func Logger(log *slog.Logger) *slog.Logger { return slog.New(taskLog{log.Handler()}) }
@@ -21,7 +15,7 @@ func Logger(log *slog.Logger) *slog.Logger { return slog.New(taskLog{log.Handler
 type taskLog struct{ slog.Handler }
 
 func (l taskLog) Handle(ctx context.Context, record slog.Record) error {
-	if task, ok := ctx.Value(taskKey{}).(store.Task); ok {
+	if task, ok := store.TaskOf(ctx); ok {
 		record = record.Clone()
 		record.AddAttrs(slog.Group("subject", "kind", task.Kind, "repo", task.Repo, "key", task.Key))
 		if task.Delivery != "" {

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/mulligan-ci/mulligan/internal/ci"
+	"github.com/mulligan-ci/mulligan/internal/store"
 )
 
 var (
@@ -21,7 +22,7 @@ func (q *Queue) work(ctx context.Context, subject ci.Subject) {
 	if l == nil {
 		return
 	}
-	ctx, cancel := context.WithCancel(withTask(ctx, l.task))
+	ctx, cancel := context.WithCancel(store.WithTask(ctx, l.task))
 	defer cancel()
 	defer context.AfterFunc(l.tenure, cancel)()
 

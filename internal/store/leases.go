@@ -18,6 +18,19 @@ type Task struct {
 	SetAside bool
 }
 
+type taskKey struct{}
+
+// WithTask returns the context for the work on a task.
+func WithTask(ctx context.Context, task Task) context.Context {
+	return context.WithValue(ctx, taskKey{}, task)
+}
+
+// TaskOf undoes WithTask.
+func TaskOf(ctx context.Context) (Task, bool) {
+	task, ok := ctx.Value(taskKey{}).(Task)
+	return task, ok
+}
+
 const (
 	taskColumns = `kind, repo_id, key, lane, holder, delivery_id, failures, crashes, set_aside`
 	isSubject   = `kind = $1 AND repo_id = $2 AND key = $3`

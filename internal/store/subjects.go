@@ -9,8 +9,10 @@ import (
 
 // Wake marks a subject as wanting work at the given time, unless it already
 // does sooner. A subject that is being worked on will be worked on again.
+// The delivery behind the task in hand is passed on, for the log.
 func (t Tx) Wake(ctx context.Context, subject ci.Subject, at time.Time) error {
-	return t.wakeFor(ctx, subject, at, "")
+	task, _ := TaskOf(ctx)
+	return t.wakeFor(ctx, subject, at, task.Delivery)
 }
 
 func (t Tx) wakeFor(ctx context.Context, subject ci.Subject, at time.Time, delivery string) error {
