@@ -41,7 +41,8 @@ type payload struct {
 
 	// A status event has these at its top.
 	gh.RepoStatus
-	SHA string `json:"sha"`
+	SHA      string       `json:"sha"`
+	Branches []*gh.Branch `json:"branches"`
 }
 
 var decoders = map[string]func(payload) (effects, error){

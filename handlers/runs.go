@@ -62,7 +62,14 @@ func status(p payload) (repoEffects, error) {
 	if p.SHA == "" || p.GetState() == "" {
 		return nil, missing("sha or state")
 	}
-	return reported(github.StatusReport(&p.RepoStatus, p.SHA)), nil
+	report := github.StatusReport(&p.RepoStatus, p.SHA)
+	// The branches are all that hold the commit, but only a head can have started its build.
+	for _, branch := range p.Branches {
+		if branch.GetCommit().GetSHA() == p.SHA && (report.Branch == "" || branch.GetName() == p.Repository.GetDefaultBranch()) {
+			report.Branch = branch.GetName()
+		}
+	}
+	return reported(report), nil
 }
 
 func reported(report ci.Report) repoEffects {

@@ -92,6 +92,8 @@ type Code interface {
 	// PullsFrom lists the pull requests, open or closed, from a branch of
 	// headOwner's. With no branch it lists the open ones whose head is commit.
 	PullsFrom(ctx context.Context, repo Repo, headOwner, branch, commit string) ([]Pull, error)
+	// PullsSince lists the open pull requests that changed since a time, or the latest few dozen of them.
+	PullsSince(ctx context.Context, repo Repo, since time.Time) ([]Pull, error)
 	// Commit resolves a branch or an abbreviated commit.
 	Commit(ctx context.Context, repo Repo, ref string) (string, error)
 	// Contains reports whether ancestor is commit, or in its history.

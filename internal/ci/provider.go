@@ -16,6 +16,7 @@ type Report struct {
 	Merge    string // a merge of Commit, once the forge has vouched for it
 	Branch   string // if GitHub names one
 	Link     string
+	Siblings []string // the links of the commit's reports, given to Resolve: one may be this build's parent
 	Result   Result
 	Summary  string // a check's title, summary and text, or a status's description
 	Started  time.Time
@@ -56,6 +57,13 @@ type Provider interface {
 	// Superseded reports whether the run's branch has a newer run of the same
 	// workflow.
 	Superseded(ctx context.Context, repo Repo, run Run) (bool, error)
+}
+
+// Outside is a provider outside GitHub, whose runs are known only by their reports.
+type Outside interface {
+	Provider
+	// Serves reports whether the repository may use it.
+	Serves(repo Repo) bool
 }
 
 // RunSummary is a run without its jobs.

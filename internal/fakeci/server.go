@@ -68,13 +68,20 @@ type Fault struct {
 	Times       int // how many calls it hits; all if zero
 	Status      int // zero drops the connection
 	Header      http.Header
+	Hang        bool // no answer comes until the fault is lifted
 	TakesEffect bool // the call is carried out, and only its answer is lost
+
+	lifted chan struct{}
 }
 
 // Inject adds a fault, and returns a function that lifts it.
 func (s *Server) Inject(fault Fault) (lift func()) {
+	fault.lifted = make(chan struct{})
 	s.change(func() { s.faults = append(s.faults, &fault) })
-	return func() { s.change(func() { s.lift(&fault) }) }
+	return func() {
+		s.change(func() { s.lift(&fault) })
+		close(fault.lifted)
+	}
 }
 
 func (s *Server) lift(fault *Fault) {
@@ -131,6 +138,12 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 	})
 	status, header := answer.Code, answer.Header()
 	if fault != nil {
+		if fault.Hang {
+			select {
+			case <-fault.lifted:
+			case <-r.Context().Done():
+			}
+		}
 		if fault.Status == 0 {
 			panic(http.ErrAbortHandler)
 		}

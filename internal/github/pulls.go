@@ -8,6 +8,7 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"time"
 
 	gh "github.com/google/go-github/v60/github"
 
@@ -40,6 +41,14 @@ func (c *Client) PullsFrom(ctx context.Context, repo ci.Repo, headOwner, branch,
 	all, err := c.listPulls(ctx, repo, options)
 	pulls := converted(all, func(p *gh.PullRequest) ci.Pull { return PullOf(p, repo) })
 	return slices.DeleteFunc(pulls, other), err
+}
+
+// PullsSince lists the open pull requests that changed since a time, from one page.
+func (c *Client) PullsSince(ctx context.Context, repo ci.Repo, since time.Time) ([]ci.Pull, error) {
+	options := &gh.PullRequestListOptions{State: "open", Sort: "updated", Direction: "desc"}
+	page, _, err := c.API(repo).PullRequests.List(ctx, repo.Owner, repo.Name, options)
+	page = slices.DeleteFunc(page, func(p *gh.PullRequest) bool { return p.GetUpdatedAt().Before(since) })
+	return converted(page, func(p *gh.PullRequest) ci.Pull { return PullOf(p, repo) }), err
 }
 
 func (c *Client) listPulls(ctx context.Context, repo ci.Repo, options gh.PullRequestListOptions) ([]*gh.PullRequest, error) {

@@ -174,7 +174,7 @@ func TestARerunSupersedesNothing(t *testing.T) {
 		run := c.read(s.push(job("unit", fails)).report())
 		c.ok(c.rerun(run))
 		superseded, err := c.Superseded(t.Context(), c.repo, run)
-		c.ok(err)
+		wantError(t, err, err == nil || errors.Is(err, ci.ErrNotFound)) // a server may list no builds
 		equal(t, superseded, false)
 	})
 }

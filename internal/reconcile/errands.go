@@ -138,11 +138,7 @@ func (w *worker) listedRuns(ctx context.Context, commit string, wanted func(ci.R
 		if report = Redacted(report); !wanted(report.Result) || (!report.Result.Red() && w.claimant(report) == nil) {
 			continue
 		}
-		err := w.Store.Write(ctx, func(tx store.Tx) error {
-			_, err := tx.AddReport(ctx, w.repo.ID, report, w.Now())
-			return err
-		})
-		if err != nil {
+		if err := w.noteReport(ctx, report); err != nil {
 			return nil, err
 		}
 		// If its provider is down, the stored runs have it or its stand-in.

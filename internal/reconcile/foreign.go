@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/mulligan-ci/mulligan/internal/ci"
-	"github.com/mulligan-ci/mulligan/internal/store"
 )
 
 // The providers of runs that are nothing but their reports: those that no
@@ -21,9 +20,8 @@ const (
 // foreign makes a run of the stored checks or statuses of one name on a
 // commit. Its keys are those of report subjects.
 type foreign struct {
-	name  string
-	store *store.Store
-	forge ci.Forge
+	name   string
+	worker *worker
 }
 
 func (f foreign) Name() string { return f.name }
@@ -35,7 +33,7 @@ func (foreign) Resolve(context.Context, ci.Repo, ci.Report) (string, error) { re
 // tries returns a report for each attempt, from the first that failed.
 func (f foreign) tries(ctx context.Context, repo ci.Repo, key string) ([]ci.Report, error) {
 	commit, name, _ := strings.Cut(key, " ")
-	reports, err := f.store.Reports(ctx, repo.ID, commit, name)
+	reports, err := f.worker.Store.Reports(ctx, repo.ID, commit, name)
 	var tries []ci.Report
 	for _, report := range reports {
 		last := len(tries) - 1
@@ -69,6 +67,8 @@ func (f foreign) Read(ctx context.Context, repo ci.Repo, key string) (ci.Run, er
 	}
 	if f.name == unreachableName {
 		run.NoRerun = "Its service does not answer, or refuses mulligan's token."
+	} else if _, outside := f.worker.claimant(tries[len(tries)-1]).(ci.Outside); outside {
+		run.NoRerun = "The build that it links to is for another commit, never ran, or can't be found."
 	}
 	for i, try := range tries {
 		n := i + 1
@@ -94,7 +94,7 @@ func (f foreign) Inspect(ctx context.Context, repo ci.Repo, run ci.Run, job ci.J
 	report := tries[job.Attempt-1]
 	var notes []string
 	if report.CheckID != 0 {
-		if notes, err = f.forge.Annotations(ctx, repo, report.CheckID); err != nil && !final(err) {
+		if notes, err = f.worker.Forge.Annotations(ctx, repo, report.CheckID); err != nil && !final(err) {
 			return ci.Findings{}, err
 		}
 	}

@@ -105,6 +105,9 @@ func (r *Reconciler) Work(ctx context.Context, subject ci.Subject) error {
 func (w *worker) work(ctx context.Context, subject ci.Subject) error {
 	switch subject.Kind {
 	case ci.KindRun:
+		if subject.Run().Provider == unreachableName {
+			return w.standIn(ctx, subject.Run())
+		}
 		return w.run(ctx, subject.Run())
 	case ci.KindPoll:
 		return w.poll(ctx, subject.Run())

@@ -40,6 +40,9 @@ func (w *worker) check(ctx context.Context, o *observation) (err error) {
 		return err
 	}
 	o.checked = true
+	if _, outside := o.provider.(ci.Outside); outside && o.pull != nil {
+		return nil // its head says enough
+	}
 	o.superseded, err = o.provider.Superseded(ctx, w.repo.Repo, o.Run)
 	if !final(err) {
 		return err

@@ -89,6 +89,11 @@ func (w *worker) observe(ctx context.Context, id ci.RunID) (*observation, error)
 	} else if err != nil {
 		return nil, err
 	}
+	if _, outside := provider.(ci.Outside); outside && run.Branch == "" && run.Trigger != ci.PullRequest {
+		if run.Branch, err = w.reportedBranch(ctx, run.Commit); err != nil {
+			return nil, err
+		}
+	}
 	was, err := w.Store.Run(ctx, w.repo.ID, id)
 	if err != nil {
 		return nil, err

@@ -113,6 +113,7 @@ func (w *worker) sweep(ctx context.Context) error {
 	}
 	changedSince := later(now.Add(-sweepReach), installed)
 	runs, runsErr := w.missedRuns(ctx, later(now.Add(-sweepRunAge), installed), changedSince)
+	reportsErr := w.sweepReports(ctx, changedSince)
 	comments, commentsErr := w.Forge.CommentsSince(ctx, w.repo.Repo, changedSince)
 	err := w.Store.Write(ctx, func(tx store.Tx) error {
 		for _, comment := range comments {
@@ -127,7 +128,7 @@ func (w *worker) sweep(ctx context.Context) error {
 		return errors.Join(w.wakeRuns(ctx, tx, runs), tx.MarkSwept(ctx, w.repo.ID, now))
 	})
 	// A repository may have Actions or issues turned off.
-	return errors.Join(append(slices.DeleteFunc([]error{runsErr, commentsErr}, final), err)...)
+	return errors.Join(append(slices.DeleteFunc([]error{runsErr, reportsErr, commentsErr}, final), err)...)
 }
 
 func (w *worker) missedRuns(ctx context.Context, createdSince, changedSince time.Time) (missed []ci.RunID, err error) {

@@ -35,7 +35,7 @@ func (r *Reconciler) workerFor(ctx context.Context, repo int64) (*worker, error)
 // provider returns nil for one that is no longer in the providers file.
 func (w *worker) provider(name string) ci.Provider {
 	if name == foreignName || name == unreachableName {
-		return foreign{name, w.Store, w.Forge}
+		return foreign{name, w}
 	}
 	for _, provider := range w.Providers {
 		if provider.Name() == name {

@@ -17,6 +17,13 @@ func (r Reader) Reports(ctx context.Context, repo int64, commit, name string) ([
 	return reports, err
 }
 
+// ReportsOn returns all the checks and statuses on a commit.
+func (r Reader) ReportsOn(ctx context.Context, repo int64, commit string) ([]ci.Report, error) {
+	byName, err := list(ctx, r, func(all *[]ci.Report) []any { return []any{document{all}} },
+		`SELECT body FROM reports WHERE repo_id = $1 AND commit_sha = $2 ORDER BY name`, repo, commit)
+	return slices.Concat(byName...), err
+}
+
 // AddReport stores a check or a status, and reports whether it is new.
 func (t Tx) AddReport(ctx context.Context, repo int64, report ci.Report, now time.Time) (bool, error) {
 	if _, err := t.LockRepo(ctx, repo); err != nil {

@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"strings"
 	"time"
 
 	"github.com/mulligan-ci/mulligan/internal/ci"
@@ -27,12 +28,17 @@ func (t Tx) wakeFor(ctx context.Context, subject ci.Subject, at time.Time, deliv
 }
 
 // lanePrefix is a lane's name up to its installation: the kind of work and,
-// for a run, its provider.
+// for a run, its provider. A report has none yet, but services begin their
+// reports' names with their own.
 func lanePrefix(subject ci.Subject) string {
-	if subject.Kind != ci.KindRun && subject.Kind != ci.KindPoll {
-		return string(subject.Kind) + " "
+	switch subject.Kind {
+	case ci.KindRun, ci.KindPoll:
+		return string(subject.Kind) + " " + subject.Run().Provider + " "
+	case ci.KindReport:
+		_, name, _ := strings.Cut(subject.Key, " ")
+		return string(subject.Kind) + " " + name[:strings.IndexAny(name+" ", " /")] + " "
 	}
-	return string(subject.Kind) + " " + subject.Run().Provider + " "
+	return string(subject.Kind) + " "
 }
 
 // Backlog is the state of all work at one moment.

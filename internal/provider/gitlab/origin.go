@@ -1,8 +1,10 @@
 package gitlab
 
 import (
+	"cmp"
 	"context"
 	"net/http"
+	"slices"
 
 	gl "gitlab.com/gitlab-org/api/client-go/v3"
 
@@ -22,8 +24,8 @@ func (s *service) Origin(ctx context.Context, link remote.Link, report ci.Report
 	if err := remote.CheckCommit(report, p.SHA); err != nil {
 		return remote.Link{}, err
 	}
-	if p.Source == "parent_pipeline" && !s.roots.Contains(at.id) {
-		if err := s.findRoot(ctx, at, p.SHA); err != nil && !remote.Hidden(err) {
+	if (p.Source == "parent_pipeline" || p.Source == "") && !s.roots.Contains(at.id) {
+		if err := s.findRoot(ctx, at, p, report.Siblings); err != nil {
 			return remote.Link{}, err
 		}
 	}
@@ -35,25 +37,39 @@ func (s *service) Origin(ctx context.Context, link remote.Link, report ci.Report
 
 // findRoot searches down from the commit's pipelines: a child posts a status of
 // its own, and doesn't name its parent.
-func (s *service) findRoot(ctx context.Context, child place, commit string) error {
+func (s *service) findRoot(ctx context.Context, at place, child pipeline, siblings []string) error {
 	var candidates []pipeline
-	query := &gl.ListProjectPipelinesOptions{SHA: &commit}
-	if _, err := s.call(ctx, http.MethodGet, projectPath(child.project, "pipelines"), query, &candidates); err != nil {
-		return err
+	query := &gl.ListProjectPipelinesOptions{SHA: &child.SHA}
+	_, err := s.call(ctx, http.MethodGet, projectPath(at.project, "pipelines"), query, &candidates)
+	if remote.Hidden(err) {
+		candidates, err = s.linked(at, siblings), nil
 	}
+	slices.SortFunc(candidates, func(a, b pipeline) int { return cmp.Compare(a.ID, b.ID) })
 	for _, p := range candidates {
-		if p.ID < child.id && p.SHA == commit && p.Source != "parent_pipeline" && !s.roots.Contains(child.id) {
-			if err := s.noteChildren(ctx, p, place{child.project, p.ID}, 1); err != nil {
-				return err
-			}
+		if err == nil && p.ID < at.id && agree(p.SHA, child.SHA) && p.Source != "parent_pipeline" && !s.roots.Contains(at.id) {
+			err = s.noteChildren(ctx, p, place{at.project, p.ID}, 1)
 		}
 	}
-	return nil
+	return err
+}
+
+// linked returns the pipelines of the same project that the links lead to.
+func (s *service) linked(at place, links []string) (pipelines []pipeline) {
+	for _, text := range links {
+		link, err := remote.ParseLink(text)
+		if err != nil || !link.Under(s.scope) {
+			continue
+		}
+		if to := s.locate(link); to.project == at.project && !slices.Contains(pipelines, pipeline{ID: to.id}) {
+			pipelines = append(pipelines, pipeline{ID: to.id})
+		}
+	}
+	return pipelines
 }
 
 func (s *service) noteChildren(ctx context.Context, root pipeline, at place, depth int) error {
 	bridges, err := s.list(ctx, at, "bridges")
-	if err != nil {
+	if err != nil && !remote.Hidden(err) {
 		return err
 	}
 	for _, bridge := range bridges {

@@ -152,6 +152,7 @@ func (s *service) Superseded(ctx context.Context, at remote.Address, run ci.Run)
 	here := s.locate(at.Link)
 	_, others, err := s.family(ctx, here, at.Commit)
 	return slices.ContainsFunc(others, func(b build) bool {
-		return b.repeats() == 0 && !slices.Contains(b.commits(), at.Commit) && describe(here, b, at.Commit).Branch == run.Branch
+		branch := describe(here, b, at.Commit).Branch
+		return b.repeats() == 0 && !slices.Contains(b.commits(), at.Commit) && (branch == run.Branch || branch == "" && len(b.commits()) > 0)
 	}), err
 }

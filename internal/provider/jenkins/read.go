@@ -91,6 +91,9 @@ func describe(at place, b build, commit string) ci.Run {
 	if ofPull := pullOf(last); len(names) > 1 && (ofPull > 0 || last == run.Branch || run.Branch == "" && b.replayable()) {
 		names, run.Branch, pull = names[:len(names)-1], last, ofPull
 	}
+	if pull > 0 && strings.HasSuffix(last, "-head") {
+		names = append(names, "head") // which may be built beside the merge
+	}
 	run.Workflow = strings.Join(names, " / ") // so that deploy* covers a job in a folder
 	run.WorkflowKey = at.job.Origin + "/" + run.Workflow
 	switch {

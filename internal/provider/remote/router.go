@@ -22,6 +22,8 @@ type Router struct {
 	findings *lru.Cache[string, map[string]ci.Findings] // of each run's last reading
 }
 
+var _ ci.Outside = (*Router)(nil)
+
 // NewRouter returns the provider named kind.
 func NewRouter(kind string, servers ...Server) *Router {
 	narrowestFirst := slices.Clone(servers)
@@ -51,6 +53,11 @@ func (r *Router) route(repo ci.Repo, key string) (Server, Address, error) {
 
 // Name implements ci.Provider.
 func (r *Router) Name() string { return r.kind }
+
+// Serves implements ci.Outside.
+func (r *Router) Serves(repo ci.Repo) bool {
+	return slices.ContainsFunc(r.servers, func(s Server) bool { return s.lists(repo) })
+}
 
 // Claims implements ci.Provider.
 func (r *Router) Claims(repo ci.Repo, report ci.Report) bool {
@@ -168,7 +175,7 @@ func (r *Router) Superseded(ctx context.Context, repo ci.Repo, run ci.Run) (bool
 	}
 	newer, err := server.Service.Superseded(ctx, at, run)
 	if Hidden(err) {
-		return false, nil // the server lists no builds for this token
+		return false, ci.ErrNotFound // the server lists no builds for this token
 	}
 	return newer, err
 }

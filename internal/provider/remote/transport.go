@@ -17,7 +17,7 @@ import (
 
 const (
 	dialTimeout   = 5 * time.Second
-	answerTimeout = 20 * time.Second
+	answerTimeout = 15 * time.Second
 	maxRedirects  = 5
 	// A server that hangs keeps at most maxWaiting workers; the rest give up
 	// after slotPatience and come back later.
