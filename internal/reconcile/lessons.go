@@ -110,7 +110,7 @@ func (w *worker) wakeAffected(ctx context.Context, tx store.Tx, o *observation) 
 		}
 	}
 	if ofBranch && o.newlyEnded() {
-		runs, err := tx.PullRunsBrokenBy(ctx, w.repo.ID, o.Branch, since)
+		runs, err := tx.PullRunsBrokenBy(ctx, w.repo.ID, o.Run, since)
 		if err != nil {
 			return err
 		}

@@ -31,9 +31,12 @@ func (r Reader) PullRunsBlamedFor(ctx context.Context, repo int64, branch, finge
 }
 
 // PullRunsBrokenBy returns at most 20 runs of pull requests that fail as their
-// base branch does, and have not been told of a fix.
-func (r Reader) PullRunsBrokenBy(ctx context.Context, repo int64, branch string, since time.Time) ([]ci.RunID, error) {
+// base branch did, and have not been told of a fix. The branch's ended run is
+// no news to those whose failure it still shows.
+func (r Reader) PullRunsBrokenBy(ctx context.Context, repo int64, ended ci.Run, since time.Time) ([]ci.RunID, error) {
 	return list(ctx, r, runIDFields, openFailures+`AND p.base_branch = $3 AND f.verdict = 'base'
+		AND f.fingerprint NOT IN (SELECT bf.fingerprint FROM runs b CROSS JOIN executions be CROSS JOIN failures bf
+			WHERE b.repo_id = $1 AND b.provider = $4 AND b.run_key = $5 AND be.run_id = b.id AND bf.execution_id = be.id AND bf.outcome = '')
 		AND EXISTS (SELECT 1 FROM evidence v WHERE v.execution_id = e.id AND v.judgement NOT LIKE '%"fixed_in":%')`+newestRunsFirst+`20`,
-		repo, since, branch)
+		repo, since, ended.Branch, ended.Provider, ended.Key)
 }

@@ -15,7 +15,8 @@ const ofBranch = `r.repo_id = $1 AND r.branch = $2 AND r.pull = 0 AND NOT r.fork
 func (r Reader) BranchFailures(ctx context.Context, repo int64, branch, fingerprint string, since time.Time) ([]ci.BaseMatch, error) {
 	return list(ctx, r, func(m *ci.BaseMatch) []any { return []any{&m.Branch, &m.Job, &m.Label, &m.URL, when{&m.At}} }, `
 		SELECT r.branch, e.job, r.label, e.url,
-			(SELECT MIN(a.started_at) FROM runs a WHERE a.repo_id = $1 AND a.provider = r.provider AND a.run_key = r.run_key) AS began
+			(SELECT a.started_at FROM runs a WHERE a.repo_id = $1 AND a.provider = r.provider AND a.run_key = r.run_key
+				ORDER BY a.attempt LIMIT 1) AS began
 		FROM failures f CROSS JOIN executions e CROSS JOIN runs r
 		WHERE f.repo_id = $1 AND f.fingerprint = $3 AND f.seen_at >= $4 AND f.outcome = ''
 			AND e.id = f.execution_id AND r.id = e.run_id AND `+ofBranch+`
@@ -38,7 +39,8 @@ func (r Reader) FixedIn(ctx context.Context, repo int64, failure ci.BaseMatch) (
 func (r Reader) BranchJobs(ctx context.Context, repo int64, branch string, run ci.Run) ([]string, error) {
 	return list(ctx, r, itself[string], `
 		SELECT job FROM executions WHERE run_id = (
-			SELECT id FROM (SELECT r.* FROM runs r WHERE `+ofBranch+` ORDER BY r.started_at DESC LIMIT 300) recent
+			SELECT id FROM (SELECT id, provider, workflow_key, attempt, result, started_at FROM runs r
+				WHERE `+ofBranch+` ORDER BY r.started_at DESC LIMIT 300) recent
 			WHERE provider = $3 AND workflow_key = $4 AND attempt = 1 AND result IN ('success', 'failure')
 			ORDER BY started_at DESC LIMIT 1)
 		ORDER BY job`, repo, branch, run.Provider, run.WorkflowKey)
