@@ -101,8 +101,10 @@ func withoutSettings(name string, values []string) string {
 	return cmp.Or(strings.Join(words, " "), name)
 }
 
-// withoutWord removes the last place where word stands by itself in text.
+// withoutWord removes the last place where word stands by itself in text. A
+// number may have letters before it, as in py3.11.
 func withoutWord(text, word string) string {
+	first, _ := utf8.DecodeRuneInString(word)
 	inWord := func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) || r == '.' }
 	for end := len(text); word != ""; {
 		at := strings.LastIndex(text[:end], word)
@@ -111,7 +113,7 @@ func withoutWord(text, word string) string {
 		}
 		before, _ := utf8.DecodeLastRuneInString(text[:at])
 		after, _ := utf8.DecodeRuneInString(text[at+len(word):])
-		if !inWord(before) && !inWord(after) {
+		if (!inWord(before) || (unicode.IsLetter(before) && unicode.IsDigit(first))) && !inWord(after) {
 			return text[:at] + text[at+len(word):]
 		}
 		end = at + len(word) - 1

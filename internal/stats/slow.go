@@ -12,10 +12,6 @@ import (
 const (
 	leastFactor = 2.5
 	leastGap    = 30 * time.Second
-	// A gap is gross, and needs no test, if the medians are grossFactor apart
-	// and the quickest slow execution took grossMargin times the slowest other.
-	grossFactor = 10
-	grossMargin = 4
 	mostSlow    = 3 // findings under settings, for one family
 )
 
@@ -33,7 +29,8 @@ func slowestFirst(a, b timing) int {
 // slowJobs finds jobs that are slow under some settings, or since some commit.
 // Each of the two searches gets half of the allowance for chance.
 func (ev *evidence) slowJobs() []Slow {
-	var all []Slow
+	var splits []*split
+	noise := make(outliers, len(ev.chains))
 	for _, f := range ev.families {
 		timings := f.timings()
 		for range mostSlow {
@@ -41,7 +38,7 @@ func (ev *evidence) slowJobs() []Slow {
 			if found == nil {
 				break
 			}
-			all = append(all, found.finding())
+			splits = append(splits, found)
 			timings = slices.DeleteFunc(timings, func(t timing) bool { return t.side(found.settings) == inside })
 		}
 		byJob := map[*job][]timing{}
@@ -49,9 +46,18 @@ func (ev *evidence) slowJobs() []Slow {
 			byJob[t.job] = append(byJob[t.job], t)
 		}
 		for _, j := range f.jobs {
-			if slow, ok := slowSince(byJob[j], falseFindings/2/float64(len(ev.jobs))); ok {
-				all = append(all, slow)
+			if found := slowSince(byJob[j], falseFindings/2/float64(len(ev.jobs))); found != nil {
+				splits = append(splits, found)
+				noise.add(found.usual)
+			} else {
+				noise.add(byJob[j])
 			}
+		}
+	}
+	var all []Slow
+	for _, s := range splits {
+		if s.tested || !noise.couldMake(s) {
+			all = append(all, s.finding())
 		}
 	}
 	slices.SortStableFunc(all, func(a, b Slow) int { return cmp.Compare(b.Factor, a.Factor) })
@@ -92,17 +98,20 @@ func median(sorted []timing) time.Duration {
 type split struct {
 	slow, usual []timing
 	settings    []setting
+	since       *execution // the first slow one, if they are all those from some point on
+	rivals      int        // how many splits of this size were looked at, itself included
+	tested      bool       // it is beyond chance, however durations are spread
 }
 
 func (s *split) factor() float64 { return float64(median(s.slow)) / float64(median(s.usual)) }
 
-// holds reports whether the gap is wide, and either gross or beyond chance.
-func (s *split) holds(allowance float64) bool {
+// weigh reports whether the gap is wide, and either beyond chance or clear.
+func (s *split) weigh(allowance float64) bool {
 	if len(s.slow) < 2 || len(s.usual) < 2 || s.factor() < leastFactor || median(s.slow)-median(s.usual) < leastGap {
 		return false
 	}
-	gross := s.factor() >= grossFactor && s.slow[len(s.slow)-1].took >= grossMargin*s.usual[0].took
-	return gross || s.logP() <= math.Log(allowance)
+	s.tested = s.logP() <= math.Log(allowance)
+	return s.tested || s.clear(allowance)
 }
 
 // logP asks how many of the slow side are among as many longest executions.
@@ -138,6 +147,9 @@ func (s *split) finding() Slow {
 	}
 	if slices.ContainsFunc(s.slow, func(t timing) bool { return t.Name != last.Name }) {
 		found.Job = last.job.family.name
+	}
+	if s.since != nil {
+		found.Since, found.Commit = s.since.sighting(), s.since.attempt.Commit
 	}
 	for _, one := range s.settings {
 		found.When[one.name] = one.value

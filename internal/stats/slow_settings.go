@@ -94,11 +94,12 @@ func slowSettings(timings []timing, allowance float64) *split {
 	}
 	columns := columnsOf(timings)
 	var groups []group
+	sizes := map[int]int{}
 	for i, a := range columns {
-		groups = append(groups, grouping{a}.promising(timings, allowance/2/float64(len(columns)))...)
+		groups = append(groups, grouping{a}.promising(timings, allowance/2/float64(len(columns)), sizes)...)
 		for _, b := range columns[:i] {
 			pairs := len(columns) * (len(columns) - 1) / 2
-			groups = append(groups, grouping{a, b}.promising(timings, allowance/2/float64(pairs))...)
+			groups = append(groups, grouping{a, b}.promising(timings, allowance/2/float64(pairs), sizes)...)
 		}
 	}
 	groups = slices.DeleteFunc(groups, func(g group) bool { return g.unset() })
@@ -106,15 +107,17 @@ func slowSettings(timings []timing, allowance float64) *split {
 		return cmp.Or(cmp.Compare(a.logP, b.logP), cmp.Compare(len(a.grouping), len(b.grouping)))
 	})
 	for _, g := range groups[:min(len(groups), mostTried)] {
-		if s := g.split(timings); s.holds(g.allowance) && g.needsEach(timings, s) {
+		s := g.split(timings)
+		if s.rivals = sizes[len(s.slow)]; s.weigh(g.allowance) && g.needsEach(timings, s) {
 			return s
 		}
 	}
 	return nil
 }
 
-// promising returns, in two passes over the timings, the groups that could be slow.
-func (g grouping) promising(timings []timing, allowance float64) []group {
+// promising returns, in two passes over the timings, the groups that could be
+// slow. It counts all its groups in sizes.
+func (g grouping) promising(timings []timing, allowance float64, sizes map[int]int) []group {
 	cells := 1
 	for _, c := range g {
 		cells *= len(c.values)
@@ -143,6 +146,7 @@ func (g grouping) promising(timings []timing, allowance float64) []group {
 	}
 	var groups []group
 	for _, t := range tallies {
+		sizes[t.size]++
 		others := len(known) - t.size
 		if t.top < 2 || others < 2 || float64(t.size) > mostShare*float64(len(known)) {
 			continue

@@ -11,7 +11,8 @@ import (
 const stillSlow = 5
 
 // slowSince looks for the point from which a job has been slow.
-func slowSince(timings []timing, allowance float64) (Slow, bool) {
+func slowSince(timings []timing, allowance float64) *split {
+	timings = slices.Clone(timings)
 	// Only on the default branch does one commit follow another.
 	if slices.ContainsFunc(timings, func(t timing) bool { return t.attempt.OnDefault }) {
 		timings = slices.DeleteFunc(timings, func(t timing) bool { return !t.attempt.OnDefault })
@@ -21,18 +22,16 @@ func slowSince(timings []timing, allowance float64) (Slow, bool) {
 	})
 	at := steepestRise(timings)
 	if at == 0 {
-		return Slow{}, false
+		return nil
 	}
 	sorted := func(part []timing) []timing { return slices.SortedFunc(slices.Values(part), slowestFirst) }
-	s := split{usual: sorted(timings[:at]), slow: sorted(timings[at:])}
+	s := &split{usual: sorted(timings[:at]), slow: sorted(timings[at:]), since: timings[at].execution, rivals: 1}
 	latest := sorted(timings[max(at, len(timings)-stillSlow):])
-	if median(latest) < 2*median(s.usual) || !s.holds(allowance/float64(len(timings))) || onePull(s.slow) {
-		return Slow{}, false
+	if median(latest) < 2*median(s.usual) || !s.weigh(allowance/float64(len(timings))) || onePull(s.slow) {
+		return nil
 	}
 	s.settings = s.changedSettings()
-	found := s.finding()
-	found.Since, found.Commit = timings[at].sighting(), timings[at].attempt.Commit
-	return found, true
+	return s
 }
 
 // steepestRise returns the start of the run that best divides the logs of the
