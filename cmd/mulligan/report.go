@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"runtime/debug"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -32,6 +33,9 @@ func reportCommand() *cobra.Command {
 		if err != nil {
 			return usageError{err}
 		}
+		// Nearly all that a report allocates lives to its end, so the usual room
+		// for garbage would only add to the peak.
+		defer debug.SetGCPercent(debug.SetGCPercent(50))
 		return database.withRepo(command.Context(), *repo, func(stored *store.Store, repo ci.RepoState) error {
 			r, err := report.Build(command.Context(), stored, repo.Repo, within, now)
 			if err != nil {

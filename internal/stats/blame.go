@@ -77,7 +77,7 @@ func accuse(m *machine) *accused {
 		if e.failed() {
 			failedIn[chain] = true
 		}
-		if other := drawn[chain]; other == nil || e.lot() < other.lot() {
+		if other := drawn[chain]; other == nil || e.lot < other.lot {
 			drawn[chain] = e
 		}
 	}
@@ -123,8 +123,8 @@ func againstPeers(tables []contrast) (failures, expected float64) {
 func (a *accused) excused(pool []*accused) bool {
 	names := map[string]bool{}
 	for _, e := range a.firsts {
-		for name := range e.settings {
-			names[name] = true
+		for _, s := range e.settings {
+			names[s.name] = true
 		}
 	}
 	for name := range names {

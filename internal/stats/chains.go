@@ -18,6 +18,7 @@ func (ev *evidence) linkChains() {
 	for i := range ev.attempts {
 		ev.attempts[i].chain = unplaced
 	}
+	ev.chains = make([][]*attempt, 0, len(ev.attempts))
 	var path []*attempt
 	for i := range ev.attempts {
 		path = path[:0]
@@ -48,12 +49,21 @@ func (ev *evidence) chainFor(a *attempt, missing map[string]int) int {
 	return len(ev.chains) - 1
 }
 
-// linkAttempts returns the attempts of each run, in order.
+// linkAttempts returns the attempts of each run that was repeated, in order.
 func (ev *evidence) linkAttempts() map[ci.RunID][]*attempt {
-	byRun := make(map[ci.RunID][]*attempt, len(ev.attempts))
+	byRun := map[ci.RunID][]*attempt{}
+	for _, a := range ev.attempts {
+		if a.Attempt > 1 {
+			byRun[a.RunID] = nil
+		}
+		if a.RerunOf != "" {
+			byRun[ci.RunID{Provider: a.Provider, Key: a.RerunOf}] = nil
+		}
+	}
 	for i := range ev.attempts {
-		a := &ev.attempts[i]
-		byRun[a.RunID] = append(byRun[a.RunID], a)
+		if attempts, repeated := byRun[ev.attempts[i].RunID]; repeated {
+			byRun[ev.attempts[i].RunID] = append(attempts, &ev.attempts[i])
+		}
 	}
 	for _, attempts := range byRun {
 		slices.SortFunc(attempts, func(a, b *attempt) int { return cmp.Compare(a.Attempt, b.Attempt) })

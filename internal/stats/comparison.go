@@ -11,10 +11,10 @@ const (
 	untold // one of the dimensions is not known for it
 )
 
-func (e *execution) side(settings []setting) side {
+func (p *profile) side(settings []setting) side {
 	where := inside
 	for _, s := range settings {
-		switch value, ok := e.setting(s.name); {
+		switch value, ok := p.setting(s.name); {
 		case !ok:
 			return untold
 		case value != s.value:

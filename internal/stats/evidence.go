@@ -7,9 +7,6 @@ import (
 	"github.com/mulligan-ci/mulligan/internal/ci"
 )
 
-// providerDimension is the dimension that every execution has from its run.
-const providerDimension = "provider"
-
 // evidence is a history with its runs linked to their re-runs, and its
 // executions sorted into jobs.
 type evidence struct {
@@ -30,6 +27,8 @@ type attempt struct {
 
 type execution struct {
 	*ci.PastJob
+	*profile
+	lot     uint64
 	attempt *attempt
 	job     *job
 	rerun   bool       // its job had run before in its chain
@@ -45,11 +44,13 @@ func gather(runs []ci.PastRun) *evidence {
 		total += len(runs[i].Jobs)
 	}
 	ev := &evidence{attempts: make([]attempt, len(runs)), executions: make([]execution, 0, total)}
+	profiles := profiles{}
 	for i := range runs {
 		a, start := &ev.attempts[i], len(ev.executions)
 		a.PastRun, a.place = &runs[i], i
 		for j := range a.Jobs {
-			ev.executions = append(ev.executions, execution{PastJob: &a.Jobs[j], attempt: a})
+			job := &a.Jobs[j]
+			ev.executions = append(ev.executions, execution{PastJob: job, profile: profiles.of(a.PastRun, job), lot: drawLot(a.PastRun, job), attempt: a})
 		}
 		a.executions = ev.executions[start:]
 	}
@@ -83,28 +84,6 @@ func (ev *evidence) implausible() int {
 	return count
 }
 
-// setting returns a dimension's value. Where the log was read and doesn't name
-// it, it is known to be unset; elsewhere a missing value says nothing.
-func (e *execution) setting(name string) (value string, known bool) {
-	value = e.Dimensions[name]
-	if value == "" && name == providerDimension {
-		value = e.attempt.Provider
-	}
-	return value, value != "" || e.Sampled
-}
-
-// settings yields the dimensions that have a value.
-func (e *execution) settings(yield func(name, value string) bool) {
-	for name, value := range e.Dimensions {
-		if value != "" && !yield(name, value) {
-			return
-		}
-	}
-	if e.attempt.Provider != "" && e.Dimensions[providerDimension] == "" {
-		yield(providerDimension, e.attempt.Provider)
-	}
-}
-
 // outcome says how the re-run of a failure went, if there was one.
 func (e *execution) outcome(f *ci.PastFailure) ci.Outcome {
 	switch {
@@ -126,12 +105,12 @@ func (e *execution) sighting() Sighting {
 	return s
 }
 
-// lot is a number drawn for an execution that has nothing to do with how it
+// drawLot returns a number for an execution that has nothing to do with how it
 // went, and is the same in every report.
-func (e *execution) lot() uint64 {
+func drawLot(run *ci.PastRun, job *ci.PastJob) uint64 {
 	hash := fnv.New64a()
-	_, _ = hash.Write([]byte(e.Key))
-	_, _ = hash.Write([]byte(e.attempt.Key))
+	_, _ = hash.Write([]byte(job.Key))
+	_, _ = hash.Write([]byte(run.Key))
 	sum := hash.Sum64()
 	return (sum ^ sum>>31) * 0x9e3779b97f4a7c15
 }

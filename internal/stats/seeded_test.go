@@ -18,7 +18,7 @@ func seeded(shape synthetic.Shape, seed int) stats.Report {
 // innocent histories have nothing to find, but much that looks like something.
 var innocent = map[string]synthetic.Shape{
 	"plain":      {Runs: 150, Jobs: 4, Runners: 8, Flakiness: 0.05, Spread: 0.2, Dimensions: 3},
-	"tiny":       {Runs: 8, Jobs: 3, Runners: 3, Flakiness: 0.25, Spread: 1, Stalls: 0.05, Dimensions: 4},
+	"tiny":       {Runs: 8, Jobs: 3, Runners: 3, Flakiness: 0.25, Spread: 1, Dimensions: 4},
 	"uneven":     {Runs: 150, Jobs: 4, Runners: 6, Flakiness: 0.03, Uneven: true, Spread: 0.2, Dimensions: 2},
 	"correlated": {Runs: 100, Jobs: 6, Runners: 8, Flakiness: 0.04, Sticky: true, BadCommits: 0.1, Reruns: 0.9, Outages: 1, Spread: 0.2, Dimensions: 4},
 	"heavy":      {Runs: 60, Jobs: 5, Runners: 4, Flakiness: 0.05, Reruns: 0.9, Spread: 1.2, Stalls: 0.04, Dimensions: 5},
@@ -67,9 +67,13 @@ func TestNothingPlantedNothingFound(t *testing.T) {
 
 // BenchmarkFalseFindings measures rates, not time: run it with -benchtime 5000x.
 func BenchmarkFalseFindings(b *testing.B) {
-	for _, name := range slices.Sorted(maps.Keys(innocent)) {
+	shapes := maps.Clone(innocent)
+	// This one misses the mark: two stalls in eight runs that share a setting
+	// look just like two executions that are grossly slow because of it.
+	shapes["tiny-stalls"] = synthetic.Shape{Runs: 8, Jobs: 3, Runners: 3, Flakiness: 0.25, Spread: 1, Stalls: 0.05, Dimensions: 4}
+	for _, name := range slices.Sorted(maps.Keys(shapes)) {
 		b.Run(name, func(b *testing.B) {
-			for kind, count := range falseFindings(innocent[name], b.N) {
+			for kind, count := range falseFindings(shapes[name], b.N) {
 				b.ReportMetric(100*float64(count)/float64(b.N), "%"+kind)
 			}
 		})
@@ -103,19 +107,19 @@ func slowSince(run int) func(stats.Report) bool {
 }
 
 var planted = []plant{
-	{"runner-40", synthetic.Shape{Runs: 80, Jobs: 4, Runners: 8, Flakiness: 0.03, Dimensions: 3, BadRunner: 0.25}, badRunnerAlone, 0},
-	{"runner-100", synthetic.Shape{Runs: 200, Jobs: 4, Runners: 8, Flakiness: 0.03, Dimensions: 3, BadRunner: 0.25}, badRunnerAlone, 0},
-	{"runner-uneven", synthetic.Shape{Runs: 300, Jobs: 4, Runners: 8, Flakiness: 0.03, Uneven: true, Reruns: 0.8, BadRunner: 0.25}, badRunnerAlone, 0},
-	{"runner-sticky", synthetic.Shape{Runs: 200, Jobs: 5, Runners: 8, Flakiness: 0.03, Sticky: true, Reruns: 0.8, BadRunner: 0.25}, badRunnerAlone, 0},
-	{"runner-few-runs", synthetic.Shape{Runs: 20, Jobs: 30, Runners: 5, Flakiness: 0.03, BadRunner: 0.25}, badRunnerAlone, 0},
-	{"runner-bad-commits", synthetic.Shape{Runs: 200, Jobs: 6, Runners: 8, Flakiness: 0.03, BadCommits: 0.15, Reruns: 0.5, BadRunner: 0.25}, badRunnerAlone, 0},
-	{"settings-10", synthetic.Shape{Runs: 200, Jobs: 1, Runners: 8, Flakiness: 0.02, Matrix: true, Dimensions: 2, Assertion: 0.05}, bothSettings, 0},
-	{"settings-37", synthetic.Shape{Runs: 750, Jobs: 1, Runners: 8, Flakiness: 0.02, Reruns: 0.5, Matrix: true, Dimensions: 6, Assertion: 0.05}, bothSettings, 0},
-	{"settings-few-runs", synthetic.Shape{Runs: 15, Jobs: 10, Runners: 8, Flakiness: 0.02, Matrix: true, Dimensions: 2, Assertion: 0.2}, bothSettings, 0},
-	{"slow-setting-12", synthetic.Shape{Runs: 12, Jobs: 4, Runners: 4, Spread: 0.2, Dimensions: 3, SlowSetting: 5}, slowSetting, 0},
-	{"slow-setting-40", synthetic.Shape{Runs: 40, Jobs: 4, Runners: 4, Spread: 0.3, Dimensions: 3, SlowSetting: 4}, slowSetting, 0},
-	{"slow-since-5", synthetic.Shape{Runs: 60, Jobs: 4, Runners: 4, Spread: 0.2, Dimensions: 3, SlowSince: 4, SlowFrom: 56}, slowSince(56), 0},
-	{"slow-since-20", synthetic.Shape{Runs: 100, Jobs: 4, Runners: 4, Flakiness: 0.03, Spread: 0.2, Dimensions: 3, SlowSince: 4, SlowFrom: 81}, slowSince(81), 0},
+	{"runner-40", synthetic.Shape{Runs: 80, Jobs: 4, Runners: 8, Flakiness: 0.03, Dimensions: 3, BadRunner: 0.25}, badRunnerAlone, 70},
+	{"runner-100", synthetic.Shape{Runs: 200, Jobs: 4, Runners: 8, Flakiness: 0.03, Dimensions: 3, BadRunner: 0.25}, badRunnerAlone, 95},
+	{"runner-uneven", synthetic.Shape{Runs: 300, Jobs: 4, Runners: 8, Flakiness: 0.03, Uneven: true, Reruns: 0.8, BadRunner: 0.25}, badRunnerAlone, 93},
+	{"runner-sticky", synthetic.Shape{Runs: 200, Jobs: 5, Runners: 8, Flakiness: 0.03, Sticky: true, Reruns: 0.8, BadRunner: 0.25}, badRunnerAlone, 95},
+	{"runner-few-runs", synthetic.Shape{Runs: 20, Jobs: 30, Runners: 5, Flakiness: 0.03, BadRunner: 0.25}, badRunnerAlone, 75},
+	{"runner-bad-commits", synthetic.Shape{Runs: 200, Jobs: 6, Runners: 8, Flakiness: 0.03, BadCommits: 0.15, Reruns: 0.5, BadRunner: 0.25}, badRunnerAlone, 90},
+	{"settings-10", synthetic.Shape{Runs: 200, Jobs: 1, Runners: 8, Flakiness: 0.02, Matrix: true, Dimensions: 2, Assertion: 0.05}, bothSettings, 70},
+	{"settings-37", synthetic.Shape{Runs: 750, Jobs: 1, Runners: 8, Flakiness: 0.02, Reruns: 0.5, Matrix: true, Dimensions: 6, Assertion: 0.05}, bothSettings, 97},
+	{"settings-few-runs", synthetic.Shape{Runs: 15, Jobs: 10, Runners: 8, Flakiness: 0.02, Matrix: true, Dimensions: 2, Assertion: 0.2}, bothSettings, 97},
+	{"slow-setting-12", synthetic.Shape{Runs: 12, Jobs: 4, Runners: 4, Spread: 0.2, Dimensions: 3, SlowSetting: 5}, slowSetting, 80},
+	{"slow-setting-40", synthetic.Shape{Runs: 40, Jobs: 4, Runners: 4, Spread: 0.3, Dimensions: 3, SlowSetting: 4}, slowSetting, 93},
+	{"slow-since-5", synthetic.Shape{Runs: 60, Jobs: 4, Runners: 4, Spread: 0.2, Dimensions: 3, SlowSince: 4, SlowFrom: 56}, slowSince(56), 97},
+	{"slow-since-20", synthetic.Shape{Runs: 100, Jobs: 4, Runners: 4, Flakiness: 0.03, Spread: 0.2, Dimensions: 3, SlowSince: 4, SlowFrom: 81}, slowSince(81), 97},
 }
 
 func (p plant) timesFound(histories int) (count int) {

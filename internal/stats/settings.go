@@ -32,8 +32,6 @@ func (ev *evidence) explain(failures []*occurrences) {
 	}
 }
 
-type setting struct{ name, value string }
-
 // inquiry compares a failure's executions with the others of the jobs that it
 // struck, and of those jobs' families.
 type inquiry struct {
@@ -51,9 +49,9 @@ func newInquiry(o *occurrences) *inquiry {
 		if !families[e.job.family] {
 			families[e.job.family], q.jobs = true, append(q.jobs, e.job.family.jobs...)
 		}
-		for name, value := range e.settings {
-			counts[setting{name, value}]++
-			names[name] = true
+		for _, s := range e.settings {
+			counts[s]++
+			names[s.name] = true
 		}
 	}
 	q.dimensions = len(names)

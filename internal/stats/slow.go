@@ -15,15 +15,21 @@ const (
 	mostSlow    = 3 // findings under settings, for one family
 )
 
-// timing is an execution whose duration says how long its job takes.
+// timing is an execution whose duration says how long its job takes. It holds
+// copies of what a search reads most.
 type timing struct {
 	*execution
-	took time.Duration
-	lot  uint64 // breaks ties, which the order of rows must not
+	*profile
+	place int // its attempt's
+	took  time.Duration
+	lot   uint64 // breaks ties, which the order of rows must not
 }
 
 func slowestFirst(a, b timing) int {
-	return cmp.Or(cmp.Compare(b.took, a.took), cmp.Compare(a.lot, b.lot))
+	if a.took != b.took {
+		return cmp.Compare(b.took, a.took)
+	}
+	return cmp.Compare(a.lot, b.lot)
 }
 
 // slowJobs finds jobs that are slow under some settings, or since some commit.
@@ -41,10 +47,7 @@ func (ev *evidence) slowJobs() []Slow {
 			splits = append(splits, found)
 			timings = slices.DeleteFunc(timings, func(t timing) bool { return t.side(found.settings) == inside })
 		}
-		byJob := map[*job][]timing{}
-		for _, t := range timings {
-			byJob[t.job] = append(byJob[t.job], t)
-		}
+		byJob := f.byJob(timings)
 		for _, j := range f.jobs {
 			if found := slowSince(byJob[j], falseFindings/2/float64(len(ev.jobs))); found != nil {
 				splits = append(splits, found)
@@ -67,15 +70,20 @@ func (ev *evidence) slowJobs() []Slow {
 // timings returns a family's durations, the longest first. A failure that came
 // sooner than a pass usually does was cut short, and says nothing.
 func (f *family) timings() []timing {
-	var passes, failures []timing
+	total := 0
+	for _, j := range f.jobs {
+		total += len(j.executions)
+	}
+	passes := make([]timing, 0, total)
+	var failures []timing
 	for _, j := range f.jobs {
 		for _, e := range j.executions {
 			switch took := e.Duration(); {
 			case took == 0:
 			case e.passed():
-				passes = append(passes, timing{e, took, e.lot()})
+				passes = append(passes, timing{e, e.profile, e.attempt.place, took, e.lot})
 			case e.failed():
-				failures = append(failures, timing{e, took, e.lot()})
+				failures = append(failures, timing{e, e.profile, e.attempt.place, took, e.lot})
 			}
 		}
 	}
@@ -85,9 +93,22 @@ func (f *family) timings() []timing {
 	slices.SortFunc(passes, slowestFirst)
 	usual := median(passes)
 	failures = slices.DeleteFunc(failures, func(t timing) bool { return t.took < usual })
-	all := append(passes, failures...)
-	slices.SortFunc(all, slowestFirst)
-	return all
+	if len(failures) > 0 {
+		passes = append(passes, failures...)
+		slices.SortFunc(passes, slowestFirst)
+	}
+	return passes
+}
+
+func (f *family) byJob(timings []timing) map[*job][]timing {
+	if len(f.jobs) == 1 {
+		return map[*job][]timing{f.jobs[0]: timings}
+	}
+	byJob := map[*job][]timing{}
+	for _, t := range timings {
+		byJob[t.job] = append(byJob[t.job], t)
+	}
+	return byJob
 }
 
 func median(sorted []timing) time.Duration {
@@ -140,7 +161,7 @@ func oneForEachRun(timings []timing) []timing {
 }
 
 func (s *split) finding() Slow {
-	last := slices.MaxFunc(s.slow, func(a, b timing) int { return cmp.Compare(a.attempt.place, b.attempt.place) })
+	last := slices.MaxFunc(s.slow, func(a, b timing) int { return cmp.Compare(a.place, b.place) })
 	found := Slow{
 		Job: last.Name, Factor: s.factor(), When: ci.Dimensions{}, Last: last.sighting(),
 		Median: median(s.slow), Usual: median(s.usual), Count: len(s.slow), UsualCount: len(s.usual),

@@ -25,8 +25,8 @@ type column struct {
 func columnsOf(timings []timing) []*column {
 	names := map[string]bool{}
 	for _, t := range timings {
-		for name := range t.settings {
-			names[name] = true
+		for _, s := range t.settings {
+			names[s.name] = true
 		}
 	}
 	var columns []*column

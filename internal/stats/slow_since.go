@@ -2,7 +2,6 @@ package stats
 
 import (
 	"cmp"
-	"maps"
 	"math"
 	"slices"
 )
@@ -17,9 +16,7 @@ func slowSince(timings []timing, allowance float64) *split {
 	if slices.ContainsFunc(timings, func(t timing) bool { return t.attempt.OnDefault }) {
 		timings = slices.DeleteFunc(timings, func(t timing) bool { return !t.attempt.OnDefault })
 	}
-	slices.SortFunc(timings, func(a, b timing) int {
-		return cmp.Or(cmp.Compare(a.attempt.place, b.attempt.place), cmp.Compare(a.lot, b.lot))
-	})
+	slices.SortFunc(timings, func(a, b timing) int { return cmp.Or(cmp.Compare(a.place, b.place), cmp.Compare(a.lot, b.lot)) })
 	at := steepestRise(timings)
 	if at == 0 {
 		return nil
@@ -43,7 +40,7 @@ func steepestRise(timings []timing) int {
 	}
 	best, bestScore, before := 0, 0.0, 0.0
 	for at, t := range timings {
-		if n, m := float64(at), float64(len(timings)-at); n >= 2 && m >= 2 && t.attempt != timings[at-1].attempt {
+		if n, m := float64(at), float64(len(timings)-at); n >= 2 && m >= 2 && t.place != timings[at-1].place {
 			if score := ((total-before)/m - before/n) * math.Sqrt(n*m/(n+m)); score > bestScore {
 				best, bestScore = at, score
 			}
@@ -74,10 +71,9 @@ func (s *split) changedSettings() []setting {
 		}
 		return with.Rate()
 	}
-	typical := maps.Collect(s.slow[len(s.slow)/2].settings)
+	typical := slices.SortedFunc(slices.Values(s.slow[len(s.slow)/2].settings), func(a, b setting) int { return cmp.Compare(a.name, b.name) })
 	var changed []setting
-	for _, name := range slices.Sorted(maps.Keys(typical)) {
-		one := setting{name, typical[name]}
+	for _, one := range typical {
 		if len(changed) < 2 && share(s.slow, one) >= 0.9 && share(s.usual, one) <= 0.1 {
 			changed = append(changed, one)
 		}

@@ -12,7 +12,7 @@ import (
 // History returns the runs in a span that keep accepts, oldest first, with
 // their executions and failures.
 func (r Reader) History(ctx context.Context, repoID int64, span Span, keep func(*ci.PastRun) bool) ([]ci.PastRun, error) {
-	l := historyLoader{Reader: r, words: map[string]string{}, dimensions: map[string]ci.Dimensions{}, runAt: map[int64]int{}}
+	l := historyLoader{Reader: r, words: map[string]string{}, dimensions: map[string]ci.Dimensions{}}
 	l.selection = span.selection(repoID)
 	if err := l.loadRuns(ctx, keep); err != nil {
 		return nil, fmt.Errorf("read runs: %w", err)
@@ -23,7 +23,7 @@ func (r Reader) History(ctx context.Context, repoID int64, span Span, keep func(
 	if err != nil {
 		return nil, fmt.Errorf("read executions: %w", err)
 	}
-	if err := l.loadFailures(ctx, failed); err != nil {
+	if err := l.loadFailures(ctx, failed, span == Span{}); err != nil {
 		return nil, fmt.Errorf("read failures: %w", err)
 	}
 	return l.runs, nil
@@ -42,6 +42,9 @@ type historyLoader struct {
 
 func (l *historyLoader) share(words ...*string) {
 	for _, word := range words {
+		if *word == "" {
+			continue
+		}
 		if shared, ok := l.words[*word]; ok {
 			*word = shared
 		} else {
@@ -51,6 +54,11 @@ func (l *historyLoader) share(words ...*string) {
 }
 
 func (l *historyLoader) loadRuns(ctx context.Context, keep func(*ci.PastRun) bool) error {
+	var total int
+	if err := l.row(ctx, `SELECT COUNT(*) FROM runs r WHERE `+l.ofRuns, l.args...).Scan(&total); err != nil {
+		return err
+	}
+	l.runs, l.runAt = make([]ci.PastRun, 0, total), make(map[int64]int, total)
 	var (
 		run             ci.PastRun
 		id, flags       int64
@@ -125,9 +133,14 @@ func (l *historyLoader) decode(text string) (ci.Dimensions, error) {
 	return dimensions, err
 }
 
-func (l *historyLoader) loadFailures(ctx context.Context, failed map[int64]jobPlace) error {
+func (l *historyLoader) loadFailures(ctx context.Context, failed map[int64]jobPlace, all bool) error {
 	if len(failed) == 0 {
 		return nil
+	}
+	// SQLite reads the left table of a CROSS JOIN first.
+	tables := "runs r CROSS JOIN executions e CROSS JOIN failures f"
+	if all {
+		tables = "failures f CROSS JOIN executions e CROSS JOIN runs r"
 	}
 	var (
 		f  ci.PastFailure
@@ -142,8 +155,7 @@ func (l *historyLoader) loadFailures(ctx context.Context, failed map[int64]jobPl
 		}
 		return err
 	}, `SELECT f.execution_id, f.test, f.text, f.fingerprint, f.verdict, f.signature, f.seen_at, f.outcome, f.outcome_at
-		FROM runs r CROSS JOIN executions e CROSS JOIN failures f
-		WHERE e.run_id = r.id AND f.execution_id = e.id AND `+l.ofJobs+`
+		FROM `+tables+` WHERE f.repo_id = $1 AND e.run_id = r.id AND f.execution_id = e.id AND `+l.ofJobs+`
 		ORDER BY f.execution_id, f.position`, l.args...)
 }
 

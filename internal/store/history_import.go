@@ -3,8 +3,6 @@ package store
 import (
 	"context"
 	"database/sql"
-	"errors"
-	"time"
 
 	"github.com/mulligan-ci/mulligan/internal/ci"
 )
@@ -12,8 +10,7 @@ import (
 // ImportRun stores an imported attempt, in place of any earlier import of it.
 // One that the server or an audit stored is left as it is.
 func (t Tx) ImportRun(ctx context.Context, repo int64, run *ci.PastRun) error {
-	var id int64
-	err := t.row(ctx, `
+	changed, err := t.exec(ctx, `
 		INSERT INTO runs (repo_id, provider, run_key, attempt, source, label, rerun_of, workflow, event, commit_sha,
 			branch, pull, fork, on_default, secret, foreign_ci, soak, url, result, started_at, finished_at)
 		VALUES ($1, $2, $3, $4, 'import', $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20)
@@ -23,14 +20,17 @@ func (t Tx) ImportRun(ctx context.Context, repo int64, run *ci.PastRun) error {
 			on_default = excluded.on_default, secret = excluded.secret, foreign_ci = excluded.foreign_ci,
 			soak = excluded.soak, url = excluded.url, result = excluded.result,
 			started_at = excluded.started_at, finished_at = excluded.finished_at
-		WHERE runs.source = 'import'
-		RETURNING id`,
+		WHERE runs.source = 'import'`,
 		repo, run.Provider, run.Key, run.Attempt, run.Label, run.RerunOf, run.Workflow, string(run.Trigger), run.Commit,
 		run.Branch, run.Pull, run.Fork, run.OnDefault, run.Secret, run.Foreign, run.Soak, run.URL, run.Result,
-		run.Started, run.Finished).Scan(&id)
-	if errors.Is(err, sql.ErrNoRows) {
-		return nil
+		run.Started, run.Finished)
+	if err != nil || changed == 0 {
+		return err
 	}
+	// RETURNING costs SQLite a temporary table each time.
+	var id int64
+	err = t.row(ctx, `SELECT id FROM runs WHERE repo_id = $1 AND provider = $2 AND run_key = $3 AND attempt = $4`,
+		repo, run.Provider, run.Key, run.Attempt).Scan(&id)
 	if err == nil {
 		err = t.do(ctx, `DELETE FROM executions WHERE run_id = $1`, id)
 	}
@@ -45,20 +45,19 @@ func (t Tx) importJob(ctx context.Context, repo, run int64, job *ci.PastJob) err
 	if len(job.Dimensions) > 0 {
 		dimensions = encoded(job.Dimensions)
 	}
-	var id int64
-	err := t.row(ctx, `
+	err := t.do(ctx, `
 		INSERT INTO executions (repo_id, run_id, job_key, job, last_attempt, result, soft, ignored, runner, hosted,
 			url, started_at, duration_ms, dimensions, sampled, verdict)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16) RETURNING id`,
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16)`,
 		repo, run, job.Key, job.Name, job.LastAttempt, job.Result, job.Soft, job.Ignored, job.Runner, job.Hosted,
-		job.URL, job.Started, sql.NullInt64{Int64: job.Millis, Valid: job.Timed}, dimensions, job.Sampled, job.Verdict).Scan(&id)
+		job.URL, job.Started, sql.NullInt64{Int64: job.Millis, Valid: job.Timed}, dimensions, job.Sampled, job.Verdict)
 	for position := 0; position < len(job.Failures) && err == nil; position++ {
 		f := job.Failures[position]
 		err = t.do(ctx, `
 			INSERT INTO failures (execution_id, position, repo_id, test, text, fingerprint, verdict, signature,
 				seen_at, outcome, outcome_at)
-			VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)`,
-			id, position, repo, f.Test, f.Text, f.Fingerprint, f.Verdict, f.Signature, f.Seen, f.Outcome, f.OutcomeAt)
+			VALUES ((SELECT id FROM executions WHERE run_id = $1 AND job_key = $2), $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)`,
+			run, job.Key, position, repo, f.Test, f.Text, f.Fingerprint, f.Verdict, f.Signature, f.Seen, f.Outcome, f.OutcomeAt)
 	}
 	return err
 }
@@ -68,34 +67,4 @@ func (t Tx) RemoveImported(ctx context.Context, repo int64, run *ci.PastRun) err
 	return t.do(ctx, `
 		DELETE FROM runs WHERE repo_id = $1 AND provider = $2 AND run_key = $3 AND attempt = $4 AND source = 'import'`,
 		repo, run.Provider, run.Key, run.Attempt)
-}
-
-const (
-	longestTurn = time.Second
-	// Another process that waits for SQLite's lock tries it ten times a second.
-	turnGap = 120 * time.Millisecond
-)
-
-// WriteEach calls change for 0 to n-1, in transactions so short that a server
-// on the same database gets its turns. It returns how many were committed.
-func (s *Store) WriteEach(ctx context.Context, n int, change func(Tx, int) error) (done int, err error) {
-	for done < n {
-		if done > 0 {
-			time.Sleep(turnGap)
-		}
-		next := done
-		err := s.Write(ctx, func(tx Tx) error {
-			for began := time.Now(); next < n && time.Since(began) < longestTurn; next++ {
-				if err := change(tx, next); err != nil {
-					return err
-				}
-			}
-			return nil
-		})
-		if err != nil {
-			return done, err
-		}
-		done = next
-	}
-	return done, nil
 }
