@@ -2,9 +2,7 @@ package report
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
-	"sync"
 	"unicode"
 
 	"github.com/mulligan-ci/mulligan/internal/ci"
@@ -15,7 +13,6 @@ import (
 const (
 	mostSuggestions = 5
 	mostTried       = 50
-	longestPattern  = 160 // characters of the error that it is made from
 	longestID       = 40
 )
 
@@ -43,8 +40,7 @@ func Suggest(failures []stats.Failure, inForce []ci.Signature, wants func(stats.
 }
 
 func signatureYAML(id string, f *stats.Failure) string {
-	line, _, _ := strings.Cut(strings.TrimSpace(f.Text), "\n")
-	text := fmt.Sprintf("signatures:\n  - id: %s\n    verdict: flaky\n    pattern: %s\n", id, yamlString(patternFor(line)))
+	text := fmt.Sprintf("signatures:\n  - id: %s\n    verdict: flaky\n    pattern: %s\n", id, yamlString(patternFor(f.Text, f.Wordings)))
 	if f.Test != "" {
 		text += fmt.Sprintf("    test: %s\n", yamlString(f.Test))
 	}
@@ -55,39 +51,6 @@ func signatureYAML(id string, f *stats.Failure) string {
 }
 
 func yamlString(text string) string { return "'" + strings.ReplaceAll(text, "'", "''") + "'" }
-
-// varying matches what differs from one occurrence of an error to the next, or
-// can't stand in a line of YAML or in the umbrella as it is.
-var varying = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)(?P<any>\[redacted\]|\s*(?:\.\.\.|…)\s*|<!--|\p{C}+|/tmp/\S+)` +
-		`|(?P<hex>\b0x[0-9a-f]+\b|\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b|\b[0-9a-f]{7,}\b)` +
-		`|(?P<decimal>\b\d+(?:\.\d+)+(?:e[-+]?\d+)?)|(?P<number>\b\d+)`)
-})
-
-// patternFor returns a pattern for an error line, with its numbers left open.
-func patternFor(line string) string {
-	if runes := []rune(line); len(runes) > longestPattern {
-		line = string(runes[:longestPattern])
-		line = line[:max(strings.LastIndexByte(line, ' '), len(string(runes[:longestPattern/2])))]
-	}
-	forms := []string{`.*`, `[\w-]+`, `[\d.e+-]+`, `\d+`}
-	var pattern strings.Builder
-	end := 0
-	for _, match := range varying().FindAllStringSubmatchIndex(line, -1) {
-		pattern.WriteString(regexp.QuoteMeta(line[end:match[0]]))
-		for i, form := range forms {
-			if match[2*i+2] >= 0 {
-				pattern.WriteString(form)
-			}
-		}
-		end = match[1]
-	}
-	pattern.WriteString(regexp.QuoteMeta(line[end:]))
-	if end < len(line) {
-		return strings.TrimPrefix(pattern.String(), ".*")
-	}
-	return strings.TrimPrefix(strings.TrimSuffix(pattern.String(), ".*"), ".*")
-}
 
 // freshID makes an id of the first words of a failure's name.
 func freshID(f *stats.Failure, taken map[string]bool) string {

@@ -11,6 +11,8 @@ import (
 	"github.com/mulligan-ci/mulligan/internal/ci"
 )
 
+const mostWordings = 20
+
 // occurrences is a distinct failure with the executions that it struck.
 type occurrences struct {
 	Failure
@@ -75,6 +77,9 @@ func (o *occurrences) add(e *execution, f *ci.PastFailure) {
 	o.Reruns.addRerun(e.outcome(f))
 	if f.Test != "" || f.Text != "" {
 		o.Test, o.Text = f.Test, f.Text
+	}
+	if f.Text != "" && len(o.Wordings) < mostWordings && !slices.Contains(o.Wordings, f.Text) {
+		o.Wordings = append(o.Wordings, f.Text)
 	}
 	// These two tell of one run's history, not of the failure.
 	if o.Verdict == "" || (f.Verdict != ci.Persistent && f.Verdict != ci.Base) {

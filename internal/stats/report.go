@@ -103,8 +103,9 @@ type Signature struct {
 // Failure is a distinct failure, in however many jobs and runs.
 type Failure struct {
 	Name        string
-	Test, Text  string // of its latest occurrence
-	Job         string // likewise
+	Test, Text  string   // of its latest occurrence
+	Job         string   // likewise
+	Wordings    []string // a few of its different texts
 	Fingerprint string
 	Verdict     ci.Verdict
 	Signature   string

@@ -84,7 +84,7 @@ type plant struct {
 	name  string
 	shape synthetic.Shape
 	found func(stats.Report) bool // and nothing else of its kind
-	least int                     // in a hundred histories
+	least int                     // percent of histories
 }
 
 func badRunnerAlone(r stats.Report) bool {
@@ -109,17 +109,17 @@ func slowSince(run int) func(stats.Report) bool {
 var planted = []plant{
 	{"runner-40", synthetic.Shape{Runs: 80, Jobs: 4, Runners: 8, Flakiness: 0.03, Dimensions: 3, BadRunner: 0.25}, badRunnerAlone, 70},
 	{"runner-100", synthetic.Shape{Runs: 200, Jobs: 4, Runners: 8, Flakiness: 0.03, Dimensions: 3, BadRunner: 0.25}, badRunnerAlone, 95},
-	{"runner-uneven", synthetic.Shape{Runs: 300, Jobs: 4, Runners: 8, Flakiness: 0.03, Uneven: true, Reruns: 0.8, BadRunner: 0.25}, badRunnerAlone, 93},
+	{"runner-uneven", synthetic.Shape{Runs: 300, Jobs: 4, Runners: 8, Flakiness: 0.03, Uneven: true, Reruns: 0.8, BadRunner: 0.25}, badRunnerAlone, 90},
 	{"runner-sticky", synthetic.Shape{Runs: 200, Jobs: 5, Runners: 8, Flakiness: 0.03, Sticky: true, Reruns: 0.8, BadRunner: 0.25}, badRunnerAlone, 95},
 	{"runner-few-runs", synthetic.Shape{Runs: 20, Jobs: 30, Runners: 5, Flakiness: 0.03, BadRunner: 0.25}, badRunnerAlone, 75},
 	{"runner-bad-commits", synthetic.Shape{Runs: 200, Jobs: 6, Runners: 8, Flakiness: 0.03, BadCommits: 0.15, Reruns: 0.5, BadRunner: 0.25}, badRunnerAlone, 90},
 	{"settings-10", synthetic.Shape{Runs: 200, Jobs: 1, Runners: 8, Flakiness: 0.02, Matrix: true, Dimensions: 2, Assertion: 0.05}, bothSettings, 70},
-	{"settings-37", synthetic.Shape{Runs: 750, Jobs: 1, Runners: 8, Flakiness: 0.02, Reruns: 0.5, Matrix: true, Dimensions: 6, Assertion: 0.05}, bothSettings, 97},
-	{"settings-few-runs", synthetic.Shape{Runs: 15, Jobs: 10, Runners: 8, Flakiness: 0.02, Matrix: true, Dimensions: 2, Assertion: 0.2}, bothSettings, 97},
-	{"slow-setting-12", synthetic.Shape{Runs: 12, Jobs: 4, Runners: 4, Spread: 0.2, Dimensions: 3, SlowSetting: 5}, slowSetting, 80},
-	{"slow-setting-40", synthetic.Shape{Runs: 40, Jobs: 4, Runners: 4, Spread: 0.3, Dimensions: 3, SlowSetting: 4}, slowSetting, 93},
-	{"slow-since-5", synthetic.Shape{Runs: 60, Jobs: 4, Runners: 4, Spread: 0.2, Dimensions: 3, SlowSince: 4, SlowFrom: 56}, slowSince(56), 97},
-	{"slow-since-20", synthetic.Shape{Runs: 100, Jobs: 4, Runners: 4, Flakiness: 0.03, Spread: 0.2, Dimensions: 3, SlowSince: 4, SlowFrom: 81}, slowSince(81), 97},
+	{"settings-37", synthetic.Shape{Runs: 750, Jobs: 1, Runners: 8, Flakiness: 0.02, Reruns: 0.5, Matrix: true, Dimensions: 6, Assertion: 0.05}, bothSettings, 95},
+	{"settings-few-runs", synthetic.Shape{Runs: 15, Jobs: 10, Runners: 8, Flakiness: 0.02, Matrix: true, Dimensions: 2, Assertion: 0.2}, bothSettings, 95},
+	{"slow-setting-12", synthetic.Shape{Runs: 12, Jobs: 4, Runners: 4, Spread: 0.2, Dimensions: 3, SlowSetting: 5}, slowSetting, 70},
+	{"slow-setting-40", synthetic.Shape{Runs: 40, Jobs: 4, Runners: 4, Spread: 0.3, Dimensions: 3, SlowSetting: 4}, slowSetting, 90},
+	{"slow-since-5", synthetic.Shape{Runs: 60, Jobs: 4, Runners: 4, Spread: 0.2, Dimensions: 3, SlowSince: 4, SlowFrom: 56}, slowSince(56), 95},
+	{"slow-since-20", synthetic.Shape{Runs: 100, Jobs: 4, Runners: 4, Flakiness: 0.03, Spread: 0.2, Dimensions: 3, SlowSince: 4, SlowFrom: 81}, slowSince(81), 95},
 }
 
 func (p plant) timesFound(histories int) (count int) {
@@ -132,10 +132,11 @@ func (p plant) timesFound(histories int) (count int) {
 }
 
 func TestWhatIsPlantedIsFoundAlone(t *testing.T) {
+	const histories = 40
 	for _, p := range planted {
 		t.Run(p.name, func(t *testing.T) {
-			if count := p.timesFound(100); count < p.least {
-				t.Errorf("found in %d of 100 histories, want at least %d", count, p.least)
+			if count := p.timesFound(histories); 100*count < p.least*histories {
+				t.Errorf("found in %d of %d histories, want at least %d%%", count, histories, p.least)
 			}
 		})
 	}

@@ -11,7 +11,8 @@ import (
 // gap between the two sides has to speak for them.
 const (
 	// A gap is gross if the medians are grossFactor apart, and the quickest slow
-	// execution took grossMargin times as long as the slowest other.
+	// execution took grossMargin times as long as the slowest other. Under
+	// some settings, twice that factor needs no test at all.
 	grossFactor = 10
 	grossMargin = 4
 	// A lesser one needs clearMargin, and must be unlikely to fall where it does.
@@ -30,7 +31,7 @@ func (s *split) clear(allowance float64) bool {
 	case margin < clearMargin || len(oneForEachRun(s.slow)) < 2:
 		return false
 	case margin >= grossMargin && s.factor() >= grossFactor:
-		return s.since == nil || s.studentP() <= falseFindings/2
+		return (s.since == nil && s.factor() >= 2*grossFactor) || s.studentP() <= falseFindings/2
 	}
 	return float64(s.rivals)*math.Exp(s.logP()) <= clearChance && s.studentP() <= allowance
 }

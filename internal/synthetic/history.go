@@ -152,11 +152,11 @@ func (m maker) millis(t trial, c cell) int64 {
 
 func (m maker) failure(t trial, c *cell, runner string) *ci.PastFailure {
 	flakiness := m.Flakiness
-	switch {
-	case m.BadRunner > 0 && runner == BadRunnerName:
-		flakiness = m.BadRunner
-	case m.Uneven && c.job == 0:
+	if m.Uneven && c.job == 0 {
 		flakiness *= 10
+	}
+	if runner == BadRunnerName {
+		flakiness = max(flakiness, m.BadRunner)
 	}
 	switch {
 	case c.broken:
