@@ -88,7 +88,7 @@ func (v *view) ending(step steps.Step) *ending {
 		}
 		s := said{at: at, text: line.Text, traits: wording.Of(line.Text), rule: rules[at]}
 		role := tools.RoleOf(line.Text)
-		if line.Kind == steps.Echo || role == tools.Success || s.traits.Any(wording.Pass) {
+		if line.Kind == steps.Echo || role == tools.Success || s.traits.Any(wording.Pass) && role != tools.WrapUp {
 			if heaviest >= troubled {
 				break
 			}
@@ -98,7 +98,9 @@ func (v *view) ending(step steps.Step) *ending {
 		if s.wrapUp = role == tools.WrapUp; line.Kind == steps.Annotation {
 			s.traits = s.traits&^(wording.Advice|wording.Warning) | wording.Error
 		}
-		if s.weight() >= troubled || s.rule != nil {
+		if s.weight() >= troubled && isSummary(s.text) && s.rule == nil {
+			lull = min(lull, 0)
+		} else if s.weight() >= troubled || s.rule != nil {
 			heaviest, lull = max(heaviest, s.weight(), troubled), 0
 		} else if s.isPlain() {
 			lull++
@@ -139,7 +141,7 @@ func (e *ending) failures() []*Failure {
 		return []*Failure{e.failure(fault, kind, rule)}
 	}
 	cause, ok := e.firstError()
-	if !ok || e.Outcome == steps.Interrupted {
+	if !ok || e.Outcome == steps.Interrupted || e.Outcome != steps.Failed && e.said[cause].weight() < troubled {
 		return nil
 	}
 	kind := Error
@@ -152,11 +154,14 @@ func (e *ending) failures() []*Failure {
 func (e *ending) failure(i int, kind Kind, rule *known.Rule) *Failure {
 	s := e.said[i]
 	f := &Failure{Kind: kind, Rule: rule, Gist: strings.Clone(s.text), unclear: e.Outcome != steps.Failed}
-	f.guess = rule == nil && (s.weight() < troubled || s.at < e.wentOn)
+	f.guess = rule == nil && (s.weight() < troubled || s.at < e.wentOn || isSummary(s.text))
 	if strings.HasSuffix(s.text, ":") && i+1 < len(e.said) {
 		f.Gist += " " + e.said[i+1].text
 	}
 	from, to := e.block(i)
+	if s.rule != nil && !s.rule.Own {
+		from = e.withEarlierTries(from, to)
+	}
 	f.place(e.lines, s.at, from, to)
 	return f
 }

@@ -13,8 +13,8 @@ import (
 
 // Outside is what is known of a job besides the output of its steps.
 type Outside struct {
-	Remarks []steps.Line // what the runner wrote in the log about the job's end
-	Notes   []string     // what the CI system's API says
+	Remarks []steps.Remark
+	Notes   []string // what the CI system's API says
 	Tests   []Reported
 }
 
@@ -37,6 +37,13 @@ func (f *Finder) Finish(outside Outside) Found {
 		// The last words of a step that was stopped from outside explain nothing.
 		failures = slices.DeleteFunc(failures, func(g *Failure) bool {
 			return g.Kind == Silence || g.guess || g.unclear && g.Rule == nil && g.Kind != Refusal || end.Kind == Timeout && g.unclear && g.Rule != nil && !g.Rule.Own && !g.Rule.Machine
+		})
+		failures = slices.DeleteFunc(failures, func(g *Failure) bool {
+			same := end.Rule != nil && g.unclear && g.Rule != nil && !g.Rule.Own
+			if same && !end.Rule.Own && !end.Rule.Machine && g.Rule.Outranks(end.Rule) {
+				end.Rule = g.Rule
+			}
+			return same
 		})
 		if end.Rule != nil && end.Rule.Machine {
 			excuseByMachine(failures, end.Rule)
@@ -62,7 +69,10 @@ func onlySilence(failures []*Failure) bool {
 
 // jobEnd returns the runner's failure or the time-out that ended the job, or nil.
 func (f *Finder) jobEnd(outside Outside) *Failure {
-	lines := slices.Clone(outside.Remarks)
+	var lines []steps.Line
+	for _, remark := range outside.Remarks {
+		lines = append(lines, remark[len(remark)-1])
+	}
 	for _, note := range outside.Notes {
 		if noted := cleanLines(note); len(noted) > 0 {
 			lines = append(lines, noted[0])
@@ -85,6 +95,12 @@ func (f *Finder) jobEnd(outside Outside) *Failure {
 			end = &Failure{Kind: Timeout, Line: line, Gist: withoutRunner(line.Text)}
 		case end == nil && i < len(outside.Remarks) && !f.failed && tools.RoleOf(line.Text) != tools.WrapUp && strings.HasPrefix(line.Text, "ERROR"):
 			end = &Failure{Kind: Error, Line: line, Gist: line.Text}
+		default:
+			continue
+		}
+		if i < len(outside.Remarks) {
+			remark := outside.Remarks[i]
+			end.place(remark, len(remark)-1, 0, 0)
 		}
 	}
 	return end

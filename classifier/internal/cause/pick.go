@@ -4,27 +4,46 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mulligan-ci/mulligan/classifier/internal/steps"
+	"github.com/mulligan-ci/mulligan/classifier/internal/match"
 	"github.com/mulligan-ci/mulligan/classifier/internal/wording"
 )
 
+// isSummary recognises a count of failures, or a banner: it says that something failed, but not what.
+var isSummary = match.Lazily(`(?i)^\W*(?:\w+\W+)?(?:error|failure|failed|fatal)s?\W*$|\b\d+ (?:of \d+ )?(?:\w+ ){0,2}(?:failed|failures?|errors?|problems?|were unable|vulnerabilit)|` +
+	`^\W*(?:failed|failures?|errors?)(?: tests)?(?: count)?:? +\d+\b(?: \w+)?(?:$|,| and )|(?:one or more|some|there (?:are|were)) (?:\w+ )?(?:failed|failures)|multiple errors`)
+
 // firstError returns the earliest of the ending's heaviest lines.
 func (e *ending) firstError() (best int, found bool) {
-	heaviest := ordinary
+	heaviest, recovered := 0, e.recovered()
 	for i, s := range e.said {
-		weight := s.weight()
-		if s.rule != nil && i < e.recovered() {
+		weight := 2 * s.weight()
+		switch {
+		case s.rule != nil && i < recovered, s.weight() < troubled && s.traits.Any(soft|wording.Advice):
 			continue
-		}
-		if weight >= troubled && isRefusal(s.text) && s.traits.Any(wording.Transfer) {
-			weight = erring + 1
+		case s.weight() >= troubled && isRefusal(s.text):
+			weight += 3
+		case s.weight() >= troubled && isSummary(s.text):
+			weight = 2*troubled - 1
 		}
 		// Of mere hints the last is the likeliest, and of chained exceptions the one that got out.
-		if weight > heaviest || weight == heaviest && (weight == hinting || s.traits.Any(wording.Exception) && e.isChained(best, i)) {
+		if weight > heaviest || weight == heaviest && (s.weight() == hinting || s.traits.Any(wording.Exception) && e.isChained(best, i)) {
 			best, heaviest = i, weight
 		}
 	}
-	return best, heaviest > ordinary
+	return e.rootOf(best), heaviest > 0
+}
+
+// rootOf follows the "Caused by" lines under an error to the last.
+func (e *ending) rootOf(i int) int {
+	for j := i + 1; j < len(e.said) && !e.said[j].wrapUp && !e.said[j].isPlain(); j++ {
+		switch text := strings.TrimSpace(e.said[j].text); {
+		case text == "Caused by:" && j+1 < len(e.said) && e.said[j+1].weight() >= troubled && !strings.Contains(e.said[j+1].text, "process didn't exit"):
+			i = j + 1
+		case strings.HasPrefix(text, "Caused by: "):
+			i = j
+		}
+	}
+	return i
 }
 
 // recovered returns the index of the last error that no signature matches: the faults before it were got over.
@@ -39,32 +58,6 @@ func (e *ending) recovered() int {
 
 func (e *ending) isChained(first, second int) bool {
 	return slices.ContainsFunc(e.said[first:second], func(s said) bool { return strings.Contains(s.text, "he above exception") })
-}
-
-// block returns the lines of the error that the i-th line of the ending belongs to.
-func (e *ending) block(i int) (from, to int) {
-	from, to = e.said[i].at, e.said[i].at
-	for j := i - 1; j >= 0; j-- {
-		s := e.said[j]
-		if s.at != from-1 || s.wrapUp || s.weight() < troubled && !s.traits.Any(wording.Frame|wording.Quote) && !strings.HasSuffix(s.text, ":") &&
-			(wording.Indent(s.text) < 2 || j == 0 || !e.said[j-1].traits.Any(wording.Frame)) {
-			break
-		}
-		from = s.at
-	}
-	for _, s := range e.said[i+1:] {
-		if s.at > to+2 || s.wrapUp && s.at > to+1 || e.lines[s.at-1].Kind >= steps.Echo {
-			break
-		}
-		if s.wrapUp {
-			break
-		}
-		if s.at == to+2 && s.weight() < troubled && wording.Indent(s.text) == 0 {
-			break
-		}
-		to = s.at
-	}
-	return from, to
 }
 
 // ownCause returns the line of the ending that a repository's signature matches.

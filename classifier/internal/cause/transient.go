@@ -62,7 +62,7 @@ func (e *ending) diedOf(i int) bool {
 	for j, s := range e.said[i+1:] {
 		adjoins := s.at-e.said[i+j].at <= 2 && plain == 0
 		switch {
-		case s.rule != nil:
+		case s.rule != nil, s.text == "Caused by:":
 		case s.weight() >= troubled && isTestResult(s.text) && !fault.rule.Machine:
 			return false
 		case s.traits.Any(loud|wording.Trouble) && !s.traits.Any(soft) && givesUp(s.text) && plain <= 2:
@@ -70,10 +70,12 @@ func (e *ending) diedOf(i int) bool {
 		case s.traits.Any(wording.Retry):
 			retried = true
 		case s.wrapUp:
-			retried = retried && !givesUp(s.text)
+			if strings.HasPrefix(s.text, "FATAL") || givesUp(s.text) && plain == 0 {
+				fatal, retried = true, false
+			}
 		case s.weight() >= troubled:
 			continues := wording.Indent(s.text) > 0 && adjoins || sharesLabel(fault.text, s.text)
-			if !fatal || retried || !continues && !(adjoins && (fault.rule.Machine || s.traits.Any(wording.Transfer))) &&
+			if !fatal || retried || !continues && !(adjoins && (fault.rule.Machine || s.traits.Any(wording.Transfer))) && !e.explains(i+j+1) &&
 				(s.weight() == erring || !s.traits.Any(wording.Transfer)) {
 				return false
 			}
@@ -88,6 +90,11 @@ func (e *ending) diedOf(i int) bool {
 		}
 	}
 	return fatal && (!retried || e.repeats(i))
+}
+
+// explains reports whether the i-th line goes on from a heading such as "Caused by:".
+func (e *ending) explains(i int) bool {
+	return wording.Indent(e.said[i].text) > 0 && strings.HasSuffix(e.said[i-1].text, ":")
 }
 
 // sharesLabel recognises the lines of a message that its tool labels one by one.
@@ -115,13 +122,15 @@ func (e *ending) clearest(last int) int {
 			return 1
 		case !e.isFatal(i):
 			return 0
+		case s.traits.Any(loud):
+			return 3
 		}
 		return 2
 	}
 	best := last
 	for i := last - 1; i >= 0; i-- {
 		s := e.said[i]
-		if s.rule != nil && !s.rule.Own && e.said[last].at-s.at < excerptLines && (rank(i) > rank(best) || rank(i) == rank(best) && s.rule.Index <= e.said[best].rule.Index) {
+		if s.rule != nil && !s.rule.Own && e.said[last].at-s.at < excerptLines && (rank(i) > rank(best) || rank(i) == rank(best) && (rank(i) > 0 || !s.traits.Any(wording.Retry))) {
 			best = i
 		}
 	}

@@ -9,8 +9,9 @@ const (
 	windowBytes = 4 << 20
 	windowLines = 60_000
 	// overlap is the context on each side of a seam between windows, in lines.
-	overlap    = 250
-	maxRemarks = 20
+	overlap       = 250
+	maxRemarks    = 20
+	remarkContext = 8
 )
 
 // A dialect reads one CI system's markers.
@@ -36,8 +37,7 @@ var buffers = sync.Pool{New: func() any { return new(buffer) }}
 // Splitter gathers lines into steps. It copies the lines of a step that
 // passed once, and looks at them no further.
 type Splitter struct {
-	// Remarks are what the runner itself said about the job's end.
-	Remarks []Line
+	Remarks []Remark
 
 	visit      func(*Window)
 	failedStep string
@@ -105,7 +105,11 @@ func (s *Splitter) remark(text []byte) {
 	if len(s.Remarks) == maxRemarks {
 		s.Remarks = slices.Delete(s.Remarks, 0, 1)
 	}
-	s.Remarks = append(s.Remarks, Line{Text: string(text), Number: s.number, InStep: s.inStep})
+	var remark Remark
+	for _, p := range s.spans[max(len(s.spans)-remarkContext, 0):] {
+		remark = append(remark, Line{string(s.text[p.start:p.end]), p.number, p.inStep, p.kind})
+	}
+	s.Remarks = append(s.Remarks, append(remark, Line{Text: string(text), Number: s.number, InStep: s.inStep}))
 }
 
 // slide hands over a full buffer and keeps its end.

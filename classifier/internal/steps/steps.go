@@ -29,6 +29,9 @@ func (l Line) Evidence() string {
 	return l.Text
 }
 
+// Remark is what the runner itself said about the job's end, after the lines that led up to it.
+type Remark []Line
+
 // Outcome says how a step ended.
 type Outcome uint8
 

@@ -46,8 +46,10 @@ func (t *travis) status(s *Splitter, text []byte) {
 		}
 		if bytes.HasSuffix(text, []byte(" 124.")) {
 			s.remark(text)
+			s.finish(Interrupted)
+		} else {
+			s.finish(Failed)
 		}
-		s.finish(Failed)
 	case contains(text, `" failed`):
 		s.add(text, Frame)
 	default:

@@ -4,5 +4,6 @@ func init() {
 	on(`^(@*[\w.-]*//\S+) +(?:FAILED|TIMEOUT) in `, func(l *log, at int, m []string) {
 		l.report(Finding{Test: m[1], Depth: Named, Parent: true, At: at, From: at, To: l.indented(at)})
 	})
-	wrapUp(`^(FAILED|ERROR): Build did NOT complete`, `^INFO: (Elapsed time|\d+ process)`, `^Target \S+ failed to build`)
+	wrapUp(`^(FAILED|ERROR): Build did NOT complete`, `^INFO: (Elapsed time|\d+ process)`, `^@*[\w.-]*//\S+ +(\(cached\) )?(PASSED|NO STATUS|FAILED TO BUILD|SKIPPED)`, `^Executed \d+ out of \d+ tests?`, `^Use --verbose_failures`,
+		`^Target \S+ failed to build`)
 }

@@ -17,7 +17,7 @@ func init() {
 
 func jestBlock(l *log, at int, m []string) {
 	prefix, name := m[1], m[2]
-	if name == "Console" || strings.HasSuffix(name, "Warning:") || !strings.HasSuffix(prefix, "  ") || l.text(at+1) != strings.TrimRight(prefix, " ") && strings.TrimSpace(prefix) != "" {
+	if name == "Console" || begins("Cannot log after")(name) || strings.HasSuffix(name, "Warning:") || !strings.HasSuffix(prefix, "  ") || l.text(at+1) != strings.TrimRight(prefix, " ") && strings.TrimSpace(prefix) != "" {
 		return
 	}
 	depth := wording.Indent(prefix)
@@ -30,7 +30,10 @@ func jestBlock(l *log, at int, m []string) {
 	f := Finding{Test: name, Key: after(name, " › "), At: l.next(at), From: at, To: to}
 	f.Detail = expectation(l, f.At, to)
 	if name == "Test suite failed to run" {
-		f.Kind, f.Test, f.Key, f.SetUp = Compile, "", "", true
+		if file := strings.Fields(l.text(l.last(at-reach, at, begins("FAIL ")))); len(file) > 1 {
+			f.Test = file[1] + " › " + name
+		}
+		f.Key, f.SetUp = f.Test, true
 	}
 	l.report(f)
 }

@@ -15,9 +15,10 @@ const reach = 240
 
 // log is what a reader sees. Ranges of lines include both ends.
 type log struct {
-	lines  []steps.Line
-	emit   func(Finding)
-	resume int // readers skip the lines before it
+	lines []steps.Line
+	emit  func(Finding)
+	// failedClasses are the Java classes that failed as a whole, which a summary lists under a method's name.
+	failedClasses map[string]bool
 }
 
 // A lineTest is a condition on a line's text.

@@ -2,6 +2,8 @@ package tools
 
 import (
 	"strings"
+
+	"github.com/mulligan-ci/mulligan/classifier/internal/wording"
 )
 
 func init() {
@@ -16,21 +18,33 @@ func init() {
 }
 
 var (
-	surefireEntry = pattern(`^(?:Error: |\[ERROR\] )? +([\w$.>]+(?:\[.*?\]|\([\w$., \[\]]*\))*)(?: on instance \S+?)?(?::\d+\S*|:)?(?: +(.*))?$`)
-	mavenLine     = begins("[INFO]", "[WARNING]", "[ERROR]", "Running ", "Results", "Tests run:")
+	surefireEntry = pattern(`^(?:Error: |\[ERROR\] )? +([\w$.>]+(?:\[.*?\]|\([\w$., \[\]]*\))*)(?::\d+\S*|:)?(?: +(.*))?$`)
+	// Kotlin and Spock name tests in sentences.
+	surefireSentence = pattern(`^(?:Error: |\[ERROR\] )? +([A-Z]\w+\.\w+(?: [\w,'-]+)+):\d+ (.*)`)
+	mavenLine        = begins("[INFO]", "[WARNING]", "[ERROR]", "Running ", "Results", "Tests run:")
 )
 
 func surefireBlock(l *log, at int, m []string) {
 	to := l.until(at, either(mavenLine, holds("Time elapsed: ")))
 	if strings.HasPrefix(m[1], "Tests run: ") {
-		return
+		// Where the class itself failed, its error may follow its totals directly.
+		_, class, _ := strings.Cut(l.text(at), " in ")
+		if class == "" || !wording.Of(l.text(at+1)).Any(wording.Exception) || to == at {
+			return
+		}
+		m = []string{m[0], class}
 	}
 	f := Finding{Test: javaTest(m[1]), At: l.next(at), From: at, To: to}
 	if to == at {
 		f.At, f.Depth = at, Named
 	}
 	f.Key = javaMethod(f.Test)
-	f.SetUp = isJavaSetUp(f.Key)
+	if f.SetUp = isJavaSetUp(f.Key); f.SetUp && f.Depth == Detailed {
+		if l.failedClasses == nil {
+			l.failedClasses = map[string]bool{}
+		}
+		l.failedClasses[f.Key] = true
+	}
 	l.report(f)
 }
 
@@ -45,7 +59,13 @@ func surefireSummary(l *log, at int, m []string) {
 		} else if holds("Tests run: ", "Tests in error:", " Errors:", "Flakes:", "Flaked tests:")(text) {
 			return
 		}
-		entry := surefireEntry().FindStringSubmatch(text)
+		if _, instance, found := strings.Cut(text, " on instance "); found {
+			text = "  " + instance[:strings.IndexByte(instance+")", ')')] + ")"
+		}
+		entry := surefireSentence().FindStringSubmatch(text)
+		if entry == nil {
+			entry = surefireEntry().FindStringSubmatch(text)
+		}
 		if entry == nil || !strings.ContainsAny(entry[1], ".(") || strings.HasSuffix(entry[1], ".") || strings.HasPrefix(text, "    ") {
 			continue
 		}
@@ -54,6 +74,9 @@ func surefireSummary(l *log, at int, m []string) {
 			test = class + "." + after(inherited, ".")
 		}
 		test = javaTest(test)
+		if class, _, _ := strings.Cut(test, "."); l.failedClasses[class] {
+			continue
+		}
 		l.report(Finding{Test: test, Key: javaMethod(test), Depth: Brief, At: i, From: i, Message: entry[2]})
 	}
 }

@@ -17,9 +17,12 @@ func init() {
 	wrapUp(`^ERROR: InvocationError`, `^ERROR: +\S+: commands failed`, `^ +\S+: FAIL code \d`, `^ +evaluation failed :\(`)
 }
 
-var pytestHeading = pattern(`^_+ (?:ERROR (at setup of|at teardown of|collecting) )?(.*[^_ ].*?) _+$`)
+var pytestHeading = pattern(`^_* (?:ERROR (at setup of|at teardown of|collecting) )?(.*?[^_ ].*?)(?: _+)?$`)
 
 func isPytestHeading(text string) bool {
+	if strings.HasPrefix(text, " Test") || strings.HasPrefix(text, " test_") { // old versions leave a long name bare
+		return strings.HasSuffix(text, "]") || !strings.Contains(text[1:], " ")
+	}
 	return strings.HasPrefix(text, "_") && !strings.HasPrefix(text, "_ _ ") && strings.HasSuffix(text, "_") && pytestHeading().MatchString(text)
 }
 
@@ -60,7 +63,7 @@ func pytestBlock(l *log, at int, _ []string) {
 		f.Message = l.text(cause)[1:]
 	}
 	if f.Test = strings.TrimPrefix(f.Test, "[doctest] "); m[1] == "collecting" {
-		f.Kind, f.Test, f.SetUp = Compile, "", true
+		f.SetUp = true
 	}
 	l.report(f)
 }

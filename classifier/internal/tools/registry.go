@@ -63,7 +63,7 @@ func Find(w *steps.Window, report func(Finding)) {
 	l := &log{lines: w.Lines, emit: report}
 	var hits []int
 	for at := w.From; at < w.To; at++ {
-		if at < l.resume || l.text(at) == "" {
+		if l.text(at) == "" {
 			continue
 		}
 		hits = readers.match(w.Bytes(at), hits[:0])

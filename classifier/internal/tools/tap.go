@@ -11,8 +11,11 @@ func init() {
 	on(`^(\S+) +\(Wstat: \d+.* Failed: [1-9]`, func(l *log, at int, m []string) {
 		l.report(Finding{Test: m[1], Depth: Named, Parent: true, At: at, From: at, To: l.indented(at)})
 	})
-	on(`^(\S+) \.{2,} *Dubious, test returned`, func(l *log, at int, m []string) {
-		l.report(Finding{Test: m[1], Depth: Brief, Parent: true, At: at, From: at, To: at + 1})
+	on(`Dubious, test returned \d`, func(l *log, at int, _ []string) {
+		if file := l.last(at-reach, at, holds(" ..")); file >= 0 && at-file < 2 {
+			test, _, _ := strings.Cut(l.text(file), " ..")
+			l.report(Finding{Test: test, Depth: Brief, Parent: true, At: at, From: file, To: at + 1})
+		}
 	})
 	on(`^\s*#   Failed test '(.+)'$`, func(l *log, at int, m []string) {
 		if !begins("not ok")(l.text(at - 1)) {

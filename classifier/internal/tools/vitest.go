@@ -19,7 +19,8 @@ func vitestBlock(l *log, at int, m []string) {
 	cause := or(l.first(at+1, at+reach, func(text string) bool { return !begins("FAIL  ")(text) }), at)
 	f := Finding{Test: m[1], At: cause, From: at, To: l.until(cause, begins("⎯", "FAIL  ", "Test Files "))}
 	if strings.HasSuffix(m[1], " ]") && !strings.Contains(m[1], " > ") {
-		f.Kind, f.Test, f.SetUp = Compile, "", true
+		f.Test, _, _ = strings.Cut(m[1], " ")
+		f.SetUp = true
 	}
 	l.report(f)
 }

@@ -74,7 +74,7 @@ func IsFrame(text string) bool {
 		return strings.HasSuffix(text, " more") || strings.HasSuffix(text, " omitted")
 	}
 	_, method, found := strings.Cut(text, ":in")
-	return found && strings.Contains(text, ".rb:") && !strings.Contains(method, "': ")
+	return found && (method == "" || strings.HasPrefix(method, " `") || strings.HasPrefix(method, " '")) && !strings.Contains(method, "': ")
 }
 
 // isQuote recognises "12 | code", "> 12 | code" and the "   | ^^^" below them.
