@@ -38,6 +38,9 @@ func (c *Classifier) result(found cause.Found) Result {
 	}
 	if len(all) > 0 {
 		c.decide(&r, all[0])
+	} else if f := found.Cancelled; f != nil {
+		r.Reason, r.Cause = "The job was cancelled, and its last lines show no cause.", &Line{f.Line.Number, shown(f.Line.Text, maxText), f.Line.InStep}
+		r.Excerpt = excerpt(f, r.Cause.Text)
 	}
 	if found.Omitted > 0 && r.Verdict != Real {
 		r.Verdict, r.Retry, r.Signature, r.Reason = Real, false, "", "The job has too many failures to excuse each."

@@ -73,8 +73,8 @@ func (p palette) describe(c classified) string {
 	if c.Cause == nil {
 		return text.String()
 	}
-	if test := c.Failures[0].Test; test != "" {
-		fmt.Fprintf(&text, "  test: %s\n", test)
+	if len(c.Failures) > 0 && c.Failures[0].Test != "" {
+		fmt.Fprintf(&text, "  test: %s\n", c.Failures[0].Test)
 	}
 	p.excerpt(&text, c.Result)
 	p.others(&text, c.Result)
@@ -100,7 +100,7 @@ func (p palette) excerpt(text io.Writer, r *classifier.Result) {
 
 func (p palette) others(text io.Writer, r *classifier.Result) {
 	const most, widest = 5, 120
-	others := r.Failures[1:]
+	others := r.Failures[min(1, len(r.Failures)):]
 	for _, f := range others[:min(len(others), most)] {
 		what := f.Text
 		if f.Test != "" {

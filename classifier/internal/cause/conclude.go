@@ -22,8 +22,11 @@ func (v *view) conclude(ended steps.Step) []*Failure {
 		failures = last
 	}
 	failures = v.withUnnamed(failures)
+	if len(failures) == 1 && (failures[0].guess || failures[0] == v.step.tally) {
+		failures[0] = v.deeper(failures[0])
+	}
 	if len(failures) == 0 && ended.Outcome == steps.Failed {
-		return []*Failure{v.silence()}
+		return []*Failure{v.deeper(v.silence())}
 	}
 	return failures
 }
@@ -78,11 +81,10 @@ func (v *view) withUnnamed(failures []*Failure) []*Failure {
 	}
 	unexcused := slices.IndexFunc(failures, func(f *Failure) bool { return f.Rule == nil || f.Rule.Real })
 	switch {
-	case unexcused >= 0 && failures[unexcused].guess:
+	case unexcused >= 0 && failures[unexcused].guess && len(failures[unexcused].Excerpt) < 3:
 		failures[unexcused] = v.step.tally
 	case unexcused >= 0:
-		failures[unexcused].Kind = min(failures[unexcused].Kind, Crash)
-		if tests == 0 {
+		if !failures[unexcused].OwnWork() {
 			failures[unexcused].Kind = Test
 		}
 	case tests == 0 && v.step.tallied == 1 && len(failures) > 0 && failures[0].Rule.Own:
@@ -100,4 +102,16 @@ func (v *view) silence() *Failure {
 		f.Line = detached(v.lines[i])
 	}
 	return f
+}
+
+// lastWords returns the end of a cancelled step, or nil if it printed nothing.
+func (v *view) lastWords() *Failure {
+	const shown = 10
+	end := v.silence()
+	at := slices.IndexFunc(v.lines, func(line steps.Line) bool { return line.Number == end.Line.Number })
+	if !slices.ContainsFunc(v.lines, func(line steps.Line) bool { return line.Evidence() != "" }) {
+		return nil
+	}
+	end.place(v.lines, at, at-shown, at)
+	return end
 }

@@ -95,6 +95,9 @@ func (v *view) ending(step steps.Step) *ending {
 			e.wentOn = max(e.wentOn, at)
 			continue
 		}
+		if v.isQuoted(at) {
+			s.traits = wording.Quote
+		}
 		if s.wrapUp = role == tools.WrapUp; line.Kind == steps.Annotation {
 			s.traits = s.traits&^(wording.Advice|wording.Warning) | wording.Error
 		}
@@ -161,6 +164,9 @@ func (e *ending) failure(i int, kind Kind, rule *known.Rule) *Failure {
 	from, to := e.block(i)
 	if s.rule != nil && !s.rule.Own {
 		from = e.withEarlierTries(from, to)
+	}
+	if f.guess { // the cause is likely to stand just before
+		from = max(min(from, s.at-6), e.said[0].at)
 	}
 	f.place(e.lines, s.at, from, to)
 	return f

@@ -12,8 +12,9 @@ var (
 	isStaged = match.Lazily(`(?i)mock|side_effect|monkeypatch|\bfake|\bstub|simulat(?:ed|es?\b|ing)|\binject|/dev/full|pytest\.raises|assertRaises`)
 	// isAboutFaults recognises a test whose very subject is a machine's failure.
 	isAboutFaults = match.Lazily(`(?i)enospc|no.?space|disk|out.?of.?space|quota|evict|pre.?empt|shutdown|\bxid|gpu.?(?:lost|fault|err)|lost|error|fail|full`)
-	// isAboutDevices recognises the errors that a failing disk or GPU causes elsewhere.
-	isAboutDevices = match.Lazily(`(?i)cuda|nccl|cudnn|cublas|\bgpu|\bhip[A-Z ]|bus error|input/output|i/o error|(?:write|writing) (?:error|failed)|(?:failed to|cannot|can't|could not) write`)
+	// isSetUpWork recognises the hooks and helpers that prepare a test, whichever runner called them.
+	isSetUpWork = match.Lazily(`beforeAll|before\(:(?:all|suite|context)\)|setUpClass|globalSetup|SetupSuite|BeforeSuite|[Tt]estcontainers|` +
+		`(?i:(?:failed to|can't|could not) (?:pull|get docker) image)|toomanyrequests: `)
 )
 
 // explain returns the hit of the signature that accounts for a tool's finding.
@@ -27,6 +28,10 @@ func (v *view) explain(f tools.Finding) (best known.Hit, found bool) {
 		if hit.Outranks(best.Rule) && (hit.Own || v.excuses(hit, f)) {
 			best = hit
 		}
+	}
+	// A compiler that can't write its files often crashes too.
+	if best.Rule == nil && f.Kind == tools.Crash && !f.Located && v.step.tallied == 0 {
+		return v.machineNear(f.At)
 	}
 	return best, best.Rule != nil
 }
@@ -45,6 +50,9 @@ func (v *view) leadIn(at int) int {
 // excuses reports whether a built-in signature may account for a job's own
 // failed work: the machine failed under it, or a download in its set-up did.
 func (v *view) excuses(hit known.Hit, f tools.Finding) bool {
+	for i := f.From; i <= f.To && !f.SetUp && f.Kind == tools.Test; i++ {
+		f.SetUp = isSetUpWork(v.text(i))
+	}
 	if hit.At > f.To || !hit.Machine && !f.SetUp || v.isQuoted(hit.At) {
 		return false
 	}
@@ -85,13 +93,4 @@ func isInQuotes(text string, rule *known.Rule) bool {
 		}
 	}
 	return !rule.Patterns[len(rule.Patterns)-1].Match(outside)
-}
-
-// excuseByMachine lets a disk or GPU that failed after some tests account for those that stumbled over it.
-func excuseByMachine(failures []*Failure, machine *known.Rule) {
-	for _, f := range failures {
-		if f.Rule == nil && f.Kind != Compile && isAboutDevices(f.Line.Text) && !wording.Of(f.Line.Text).Any(wording.Assertion) {
-			f.Rule = machine
-		}
-	}
 }

@@ -20,18 +20,21 @@ type Finder struct {
 	book    *known.Book
 	applies func(rule *known.Rule, test string) bool
 
-	step     step       // the one being read
-	failures []*Failure // of the steps that have ended
-	guesses  []*Failure // of the last step that did not say how it ended
-	failed   bool       // some step has plainly failed
-	omitted  int
-	excerpts map[*known.Rule]int
+	step      step       // the one being read
+	failures  []*Failure // of the steps that have ended
+	guesses   []*Failure // of the last step that did not say how it ended
+	failed    bool       // some step has plainly failed
+	lastWords *Failure   // of a step that was cancelled
+	omitted   int
+	excerpts  map[*known.Rule]int
 }
 
 // Found is the distinct failures of a job, the likeliest cause first.
 type Found struct {
 	Failures []*Failure
 	Omitted  int
+	// Cancelled shows how far a cancelled job had come, if it has no failures.
+	Cancelled *Failure
 }
 
 // NewFinder returns a finder that uses those rules of the book that apply to the job and a test.
@@ -41,6 +44,9 @@ func NewFinder(book *known.Book, applies func(rule *known.Rule, test string) boo
 
 // Read takes the next window of the log.
 func (f *Finder) Read(w *steps.Window) {
+	if f.failed && w.Outcome != steps.Running && (w.Outcome != steps.Failed || isAftermath(w.Name)) {
+		f.view(w.Lines).diagnose()
+	}
 	if w.Outcome == steps.Passed || w.Cleanup && (f.failed || w.Outcome != steps.Failed) {
 		f.step = step{}
 		return
@@ -54,6 +60,9 @@ func (f *Finder) Read(w *steps.Window) {
 	failures := v.conclude(w.Step)
 	switch {
 	case w.Outcome != steps.Failed:
+		if w.Outcome == steps.Interrupted {
+			f.lastWords = v.lastWords()
+		}
 		if len(failures) > 0 {
 			f.guesses, f.omitted = failures, f.omitted+f.step.omitted
 		}

@@ -45,7 +45,7 @@ func (v *view) tally(f tools.Finding) {
 	v.step.lastTally = v.lines[f.At].Number
 	if f.Count > v.step.tallied {
 		v.step.tallied, v.step.tally = f.Count, &Failure{Kind: Test, Gist: strings.Clone(v.text(f.At))}
-		v.step.tally.place(v.lines, f.At, f.At, f.At)
+		v.step.tally.place(v.lines, f.At, f.At-6, f.At+3)
 	}
 }
 

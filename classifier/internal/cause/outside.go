@@ -58,9 +58,21 @@ func (f *Finder) Finish(outside Outside) Found {
 		}
 	}
 	if onlySilence(failures) {
-		return Found{}
+		return Found{Cancelled: f.lastWords}
 	}
-	return Found{failures, f.omitted}
+	// A tool's report says more than another step's last words.
+	slices.SortStableFunc(failures, func(a, b *Failure) int { return rank(a) - rank(b) })
+	return Found{Failures: failures, Omitted: f.omitted}
+}
+
+func rank(f *Failure) int {
+	switch {
+	case f.Rule != nil || f.OwnWork() && !f.guess:
+		return 0
+	case f.guess:
+		return 2
+	}
+	return 1
 }
 
 func onlySilence(failures []*Failure) bool {

@@ -10,20 +10,26 @@ import (
 
 // isSummary recognises a count of failures, or a banner: it says that something failed, but not what.
 var isSummary = match.Lazily(`(?i)^\W*(?:\w+\W+)?(?:error|failure|failed|fatal)s?\W*$|\b\d+ (?:of \d+ )?(?:\w+ ){0,2}(?:failed|failures?|errors?|problems?|were unable|vulnerabilit)|` +
-	`^\W*(?:failed|failures?|errors?)(?: tests)?(?: count)?:? +\d+\b(?: \w+)?(?:$|,| and )|(?:one or more|some|there (?:are|were)) (?:\w+ )?(?:failed|failures)|multiple errors`)
+	`^\W*(?:failed|failures?|errors?)(?: tests)?(?: count)?:? +\d+\b(?: \w+)?(?:$|,| and )|(?:one or more|some|there (?:are|were)) (?:\w+ )?(?:failed|failures)|multiple errors|^\W*failed \d+ `)
+
+// isPointer recognises advice that only sends the reader elsewhere.
+var isPointer = match.Lazily(`(?i)https?://|\bsee\b|\bhelp\b|contact|report|--trace|--verbose`)
 
 // firstError returns the earliest of the ending's heaviest lines.
 func (e *ending) firstError() (best int, found bool) {
-	heaviest, recovered := 0, e.recovered()
+	heaviest, recovered, listing := 0, e.recovered(), 0
 	for i, s := range e.said {
 		weight := 2 * s.weight()
+		if s.weight() == troubled {
+			weight += listing // what follows a count of failures is usually their list
+		}
 		switch {
-		case s.rule != nil && i < recovered, s.weight() < troubled && s.traits.Any(soft|wording.Advice):
+		case s.rule != nil && i < recovered, s.weight() < troubled && (s.traits.Any(soft) || s.traits.Any(wording.Advice) && isPointer(s.text)):
 			continue
 		case s.weight() >= troubled && isRefusal(s.text):
 			weight += 3
 		case s.weight() >= troubled && isSummary(s.text):
-			weight = 2*troubled - 1
+			weight, listing = 2*troubled-1, 1
 		}
 		// Of mere hints the last is the likeliest, and of chained exceptions the one that got out.
 		if weight > heaviest || weight == heaviest && (s.weight() == hinting || s.traits.Any(wording.Exception) && e.isChained(best, i)) {

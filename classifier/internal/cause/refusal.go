@@ -29,7 +29,7 @@ func (v *view) isQuoted(at int) bool {
 	if wording.Of(text).Any(wording.Quote|wording.Pass) || isListing(text) {
 		return true
 	}
-	if strings.IndexByte("+- <>", text[0]) < 0 {
+	if text == "" || strings.IndexByte("+- <>", text[0]) < 0 {
 		return false
 	}
 	for i := at - 1; i >= max(at-200, 0); i-- {

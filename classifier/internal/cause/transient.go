@@ -17,6 +17,9 @@ var (
 		`from versions: none|no installation candidate|no such package|giving up|gave up|(?:after|all) \d+ (?:attempts|retries|tries)|(?:retries|attempts) (?:exceeded|exhausted|failed)|max(?:imum)? (?:number of )?retr`)
 	// isTestResult recognises a failed check in the words of any test runner.
 	isTestResult = match.Lazily(`^\W*(?:FAIL|FAILED|FAILURE)\]?:? +\S*(?i:test|spec)|(?i:\b(?:test|spec|scenario|check|assertion)s?\b[^:]{0,80}\bfail(?:ed|ing|ures?)\b|\bfail(?:ed|ing) (?:test|spec|scenario))`)
+	// isReasonless recognises an error that gives no reason of its own, and so leaves the one before it standing.
+	isReasonless = match.Lazily(`(?i)^\W*(?:[\w.-]+\W+){0,2}?(?:(?:failed|unable) to (?:run|execute|initiali[sz]e|set ?up|prepare|provision|create|extract|unpack|publish|deploy)\b[^:]*|` +
+		`[^:]*\b(?:aborted|aborting|exiting|cannot continue|(?:setup|set-up|bootstrap|provisioning|initiali[sz]ation|command|script|step|process|job|operation|preparation) (?:\S+ )?(?:has )?failed)\b[^:]*)$`)
 	// isProgress recognises the start of other work.
 	isProgress = match.Lazily(`(?i)^[^a-z]*(?:info\W+)?(?:compiling|building|running|testing|linking|generating|starting|checking|linting|installed|downloaded|done|ok\b|success|finished|using cached|falling back|continuing)`)
 )
@@ -73,6 +76,7 @@ func (e *ending) diedOf(i int) bool {
 			if strings.HasPrefix(s.text, "FATAL") || givesUp(s.text) && plain == 0 {
 				fatal, retried = true, false
 			}
+		case s.weight() >= troubled && fatal && !retried && adjoins && isReasonless(s.text):
 		case s.weight() >= troubled:
 			continues := wording.Indent(s.text) > 0 && adjoins || sharesLabel(fault.text, s.text)
 			if !fatal || retried || !continues && !(adjoins && (fault.rule.Machine || s.traits.Any(wording.Transfer))) && !e.explains(i+j+1) &&

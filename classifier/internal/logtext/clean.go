@@ -11,17 +11,23 @@ import (
 const (
 	escape = 0x1b
 	bell   = 0x07
+
+	caretEscape = "^[["
 )
 
 // cleaner holds what earlier lines have shown about a log's prefixes.
 type cleaner struct {
 	prefixes
-	drawn, cut []byte
+	carets              bool // the text at hand spells escapes as "^[", as gh prints them
+	drawn, cut, escaped []byte
 }
 
 func (c *cleaner) clean(raw []byte) []byte {
 	for len(raw) > 0 && raw[len(raw)-1] == '\r' {
 		raw = raw[:len(raw)-1]
+	}
+	if c.carets {
+		raw = c.withoutCarets(raw)
 	}
 	text := c.strip(c.visible(c.stripColumns(raw)))
 	if output, ok := goTestOutput(text); ok {
@@ -35,6 +41,23 @@ func (c *cleaner) clean(raw []byte) []byte {
 		return c.cut
 	}
 	return text
+}
+
+func (c *cleaner) withoutCarets(raw []byte) []byte {
+	c.escaped = c.escaped[:0]
+	for {
+		before, after, found := bytes.Cut(raw, []byte(caretEscape))
+		if c.escaped = append(c.escaped, before...); !found {
+			return c.escaped
+		}
+		// "^[[:space:]]" and "^[[a-z]" are patterns.
+		if end := bytes.TrimLeft(after, "0123456789;?"); len(end) > 0 && (end[0] == 'm' || end[0] == 'K' || len(end) < len(after) && end[0] >= 'A' && end[0] != ']') {
+			c.escaped = append(c.escaped, escape, '[')
+		} else {
+			c.escaped = append(c.escaped, caretEscape...)
+		}
+		raw = after
+	}
 }
 
 // visible returns what a terminal would leave on the screen.

@@ -36,6 +36,7 @@ func Read(source io.Reader, visit func(text []byte)) error {
 			return err
 		}
 		rest := buffer[:held+n]
+		lines.carets = bytes.Contains(rest, []byte(caretEscape))
 		separator := byte('\n')
 		if first && ended && bytes.IndexByte(rest, '\n') < 0 {
 			separator = '\r'

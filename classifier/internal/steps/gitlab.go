@@ -22,6 +22,8 @@ func (gitLab) read(s *Splitter, text []byte) bool {
 	case logtext.HasPrefix(text, "ERROR: Job failed"):
 		s.remark(text)
 		s.finish(Unclear)
+	case logtext.HasPrefix(text, "WARNING: step_script could not run to completion"):
+		s.add(text, Frame)
 	case string(text) == "Job succeeded":
 		s.finish(Passed)
 	default:

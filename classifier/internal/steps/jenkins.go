@@ -22,6 +22,8 @@ func (j *jenkins) read(s *Splitter, text []byte) bool {
 	switch {
 	case logtext.HasPrefix(text, pipeline):
 		j.marker(s, string(text[len(pipeline):]))
+	case hasAnyPrefix(text, "Performing Post build task", "Recording test results", "[PostBuildScript]") && j.depth == 0:
+		j.past = true
 	case string(text) == "Post stage" && j.parallel == 0:
 		j.post = j.depth
 	case logtext.HasPrefix(text, "Build step '") && bytes.HasSuffix(text, []byte("marked build as failure")):

@@ -47,6 +47,7 @@ type Splitter struct {
 	number, inStep int
 	seen           int  // leading lines that the last window owned
 	muted          bool // in clean-up that has no outcome of its own
+	failed         bool // a step has failed, so later ones may diagnose it
 	last           Kind
 }
 
@@ -129,7 +130,7 @@ func (s *Splitter) slide() {
 // finish ends the step; the next line begins another.
 func (s *Splitter) finish(outcome Outcome) {
 	s.step.Outcome = outcome
-	if outcome == Passed {
+	if s.failed = s.failed || outcome == Failed; outcome == Passed && !s.failed {
 		s.spans = s.spans[:0]
 	}
 	s.emit(len(s.spans))

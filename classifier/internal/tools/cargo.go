@@ -20,6 +20,9 @@ func init() {
 
 func cargoTest(l *log, at int, m []string) {
 	to := l.until(at, func(text string) bool { return text == "failures:" || strings.HasSuffix(text, " stdout ----") })
+	if l.first(at, to, holds(" panicked at ", "Error: ")) < 0 && l.first(at, at+reach, begins("failures:")) < 0 {
+		return
+	}
 	f := l.block(m[1], at, to)
 	if panicked := l.first(at, to, holds(" panicked at ")); panicked >= 0 {
 		f.At, f.Detail = panicMessage(l, panicked)

@@ -10,6 +10,7 @@ func init() {
 	on(`^\s*--- FAIL: (\S+) \(`, goTest)
 	on(`^=== FAIL: \S+ (\S+) .*\(\d`, goTestSum)
 	on(`^FAIL\s+(\S+)\s+[\d.]+s$`, goPackage)
+	on(`^FAIL\s+\S+ \[(?:setup|build) failed\]$`, goUnbuilt)
 	wrapUp(`^FAIL(\s+\S+\s+([\d.]+s|\[\w+ failed\]))?$`, `^exit status \d+$`, `^DONE \d+ tests`)
 }
 
@@ -100,5 +101,12 @@ func goPackage(l *log, at int, _ []string) {
 	}
 	if l.last(previous+1, at-1, func(text string) bool { return text == "FAIL" }) < 0 {
 		l.report(Finding{Kind: Crash, At: or(l.explain(previous+1, at-1), at), From: previous + 1, To: at, SetUp: true})
+	}
+}
+
+// goUnbuilt reads the error under a package's heading, which may be a module's failed download.
+func goUnbuilt(l *log, at int, _ []string) {
+	if heading := l.last(at-10, at, begins("# ")); heading >= 0 && heading+1 < at && !strings.HasPrefix(l.text(heading+1), "FAIL") {
+		l.report(Finding{Kind: Compile, At: heading + 1, From: heading + 1, To: l.indented(heading + 1), SetUp: goDownload().MatchString(l.text(heading + 1))})
 	}
 }

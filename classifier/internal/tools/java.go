@@ -15,6 +15,9 @@ func init() {
 		to := l.until(at, func(text string) bool { return text[0] != '#' })
 		l.report(Finding{Kind: Crash, At: at, From: at, To: to, Detail: l.text(l.first(at, to, begins("# C  ", "# V  ", "# J ", "# j  ")))})
 	})
+	on(`^\s*Found (?:one|\d+) Java-level deadlock`, func(l *log, at int, _ []string) {
+		l.report(Finding{Kind: Crash, At: at, From: at, To: l.paragraph(at)})
+	})
 	on(`^e: \S+\.kts?:`, func(l *log, at int, _ []string) { l.complaint(at, l.indented(at)) })
 }
 

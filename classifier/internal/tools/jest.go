@@ -11,6 +11,11 @@ func init() {
 	on(`^\s+✕ (.+?)(?: \(\d+ ?m?s\))?$`, func(l *log, at int, m []string) { l.named(m[1], "", at) })
 	on(`^Tests: +(\d+) failed`, tally)
 	on(`^Jest: .*coverage threshold`, func(l *log, at int, _ []string) { l.complaint(at, at) })
+	on(`^Jest has detected the following \d+ open handle`, func(l *log, at int, _ []string) {
+		if len(l.lines)-at < reach/4 { // only then did it hang
+			l.report(Finding{Kind: Crash, At: at, From: at, To: l.indented(at)})
+		}
+	})
 	success(`^Tests: +(\d+ (skipped|todo), )*\d+ passed`)
 	wrapUp(`^Test Suites: `, `^Ran all test suites`)
 }
@@ -25,6 +30,9 @@ func jestBlock(l *log, at int, m []string) {
 		return strings.Contains(text, "● ") || strings.TrimSpace(prefix) == "" && wording.Indent(text) <= depth
 	})
 	if to == at {
+		return
+	}
+	if l.last(at-reach, at, begins("Jest has detected")) >= 0 {
 		return
 	}
 	f := Finding{Test: name, Key: after(name, " › "), At: l.next(at), From: at, To: to}

@@ -8,7 +8,7 @@ import (
 
 func init() {
 	on(`^(?:Uncaught )?(?:TypeError|ReferenceError|RangeError|SyntaxError|AssertionError)(?: \[\w+\])?: `, nodeException)
-	on(`^(?:Error: )?\S+(?:\(\d+,\d+\):|:\d+:\d+ -) error TS\d+: `, func(l *log, at int, _ []string) { l.complaint(at, l.indented(at)) })
+	on(`^(?:Error: )? *\S+(?:\(\d+,\d+\):|:\d+:\d+ -) error TS\d+: `, func(l *log, at int, _ []string) { l.complaint(at, l.indented(at)) })
 	on(`^(?:Error: )? +\d+:\d+ +(?:error|✖) +\S`, eslint)
 	on(`^FATAL ERROR: .*(?:heap out of memory|Allocation failed)`, func(l *log, at int, _ []string) {
 		l.report(Finding{Kind: Crash, At: at, From: at, To: l.paragraph(at)})
@@ -19,7 +19,8 @@ func init() {
 		`^npm (ERR!|error) +(A complete log|code (ELIFECYCLE|\d+)$|errno \d+$|Exit status|Failed at the|This is probably not|Test failed|Lifecycle script|Error: command failed|in workspace|at location|(workspace|location|path|command|argv|node|npm|Linux|Darwin|Windows_NT) |\S+@\S+ \S+: .|/\S+\.log$)`,
 		`^npm ERR! +(Make sure you have|If you do, this|not with npm|Tell the author|You can get|Or if that|There is likely|Please include|This is most likely)`,
 		`^error Command failed with (exit code|signal)`, `^info Visit http`, `^ ?ELIFECYCLE `, `ERR_PNPM_RECURSIVE_\w+`, `^Node\.js v\d+`,
-		`^ERROR: "\S+" exited with \d`, `^ ?ERROR +run failed: command`, `^error: script "\S+" exited with code`, `^Aborted due to warnings`)
+		`^ERROR: "\S+" exited with \d`, `^ ?ERROR +run failed: command`, `^error: script "\S+" exited with code`, `^Aborted due to warnings`,
+		`^No authorization header was set`, `^This error happened while installing`)
 	success(`^added \d+ packages?`, `^Done in [\d.]+m?s`, `^success Saved lockfile`)
 }
 

@@ -7,7 +7,7 @@ import (
 func init() {
 	on(`^=+ (?:FAILURES|ERRORS) =+$`, pytestSection)
 	on(`^___+ .+ ___+$`, pytestBlock)
-	on(`^(?:\[gw\d+\] \[ *\d+%\] )?(?:FAILED|FAIL|ERROR) (?:\[[\d.]+s\] )?(\S+\.\w+::\S.*)`, pytestSummary)
+	on(`^(?:\[gw\d+\] \[ *\d+%\] )?(FAILED|FAIL|ERROR) (?:\[[\d.]+s\] )?(\S+\.\w+::\S.*)`, pytestSummary)
 	on(`^(\S+\.py::\S.*?) (?:<- \S+ )?(?:FAILED|ERROR)(?: +\[.*\])?$`, func(l *log, at int, m []string) {
 		l.named(m[1], pytestKey(m[1]), at)
 	})
@@ -60,6 +60,10 @@ func pytestBlock(l *log, at int, _ []string) {
 	}
 	f := Finding{Test: m[2], At: cause, From: max(at, cause-reach), To: to, End: end, SetUp: m[1] == "at setup of"}
 	if marked(l.text(cause)) {
+		// Two comparisons of numbers read alike, but for their source.
+		if source := l.text(l.last(cause-8, cause, begins(">"))); begins("assert ")(strings.TrimPrefix(source, ">")) {
+			f.Detail = source[1:]
+		}
 		f.Message = l.text(cause)[1:]
 	}
 	if f.Test = strings.TrimPrefix(f.Test, "[doctest] "); m[1] == "collecting" {
@@ -69,7 +73,7 @@ func pytestBlock(l *log, at int, _ []string) {
 }
 
 func pytestSummary(l *log, at int, m []string) {
-	test, message := m[1], ""
+	test, message := m[2], ""
 	// A parameter may hold the separator too.
 	from := 0
 	if open := strings.IndexAny(test, "[ "); open >= 0 && test[open] == '[' {
@@ -84,7 +88,7 @@ func pytestSummary(l *log, at int, m []string) {
 		l.named(test, pytestKey(test), at)
 		return
 	}
-	l.report(Finding{Test: test, Key: pytestKey(test), Depth: Brief, At: at, From: at, Message: message})
+	l.report(Finding{Test: test, Key: pytestKey(test), Depth: Brief, At: at, From: at, Message: message, SetUp: m[1] == "ERROR"})
 }
 
 // pytestKey spells a test's id as its heading does.

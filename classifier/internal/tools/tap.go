@@ -9,12 +9,16 @@ import (
 func init() {
 	on(`^\s*not ok(?: +\d+)?(?: +-)?(?: +(.*))?$`, tapTest)
 	on(`^(\S+) +\(Wstat: \d+.* Failed: [1-9]`, func(l *log, at int, m []string) {
-		l.report(Finding{Test: m[1], Depth: Named, Parent: true, At: at, From: at, To: l.indented(at)})
+		if !namesFailedTest(l, at, m[1]) {
+			l.report(Finding{Test: m[1], Depth: Named, Parent: true, At: at, From: at, To: l.indented(at)})
+		}
 	})
 	on(`Dubious, test returned \d`, func(l *log, at int, _ []string) {
 		if file := l.last(at-reach, at, holds(" ..")); file >= 0 && at-file < 2 {
 			test, _, _ := strings.Cut(l.text(file), " ..")
-			l.report(Finding{Test: test, Depth: Brief, Parent: true, At: at, From: file, To: at + 1})
+			if !namesFailedTest(l, at, test) {
+				l.report(Finding{Test: test, Depth: Brief, Parent: true, At: at, From: file, To: at + 1})
+			}
 		}
 	})
 	on(`^\s*#   Failed test '(.+)'$`, func(l *log, at int, m []string) {
@@ -55,4 +59,9 @@ func tapTest(l *log, at int, m []string) {
 		f.Detail = l.text(l.first(at, to, begins("expected: ")))
 	}
 	l.report(f)
+}
+
+// namesFailedTest reports whether Test::More has named a failed test of the file, which then needs no mention itself.
+func namesFailedTest(l *log, at int, file string) bool {
+	return l.last(at-10*reach, at, begins("#   at "+file+" line")) >= 0
 }

@@ -86,7 +86,7 @@ func isQuote(text string) bool {
 
 func isPass(text string) bool {
 	return hasAnyPrefix(text, "✓", "✔", "√", "ok ", "PASS", "--- PASS", "[       OK ]", "=== RUN", "[ RUN ", "# Subtest") ||
-		strings.HasSuffix(text, " ok") || strings.HasSuffix(text, " PASS") || strings.Contains(text, " PASSED")
+		strings.HasSuffix(text, " ok") || strings.HasSuffix(text, "  OK") || strings.HasSuffix(text, " PASS") || strings.Contains(text, " PASSED")
 }
 
 // Indent returns the width of a line's leading white space.
