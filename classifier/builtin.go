@@ -18,7 +18,7 @@ var packFiles embed.FS
 // the first wins, so the specific come before the general.
 var families = []string{
 	"machine", "runners", "jenkins", "kubernetes", "emulators", "locks", "dns",
-	"docker", "artifacts", "git", "http", "network", "registries", "gitlab",
+	"docker", "artifacts", "git", "http", "network", "registries", "services", "transfers", "gitlab",
 }
 
 // shorthands stand, in the pack's patterns, for what many of them share.

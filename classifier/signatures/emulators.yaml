@@ -5,11 +5,13 @@
     - '(?i)emulator (?:failed to|did not|didn''t) (?:boot|finish booting)'
     - 'detected a hanging thread ''QEMU2'
     - 'Can''t find service: (?:package|activity)'
+    - 'ShellCommandUnresponsiveException|INSTALL_FAILED_INSUFFICIENT_STORAGE|Timeout waiting for (?:the )?device to boot|emulator process .*(?:has terminated|was killed)|adb: device offline'
   match:
     - 'Error: Timeout waiting for emulator to boot.'
     - 'Emulator did not boot within 600 seconds'
     - 'ERROR | detected a hanging thread ''QEMU2 CPU0 thread''. No response for 19000 ms'
     - 'adb: failed to install app.apk: cmd: Can''t find service: package'
+    - 'com.android.ddmlib.ShellCommandUnresponsiveException'
   reject:
     - 'Failure [INSTALL_FAILED_OLDER_SDK]'
     - 'PANIC: Unknown AVD name [pixel]'
@@ -24,12 +26,14 @@
     - '(?i)timed out (?:waiting|trying) .*(?:simulator to boot|to boot simulator)'
     - 'CoreSimulatorService connection (?:became invalid|interrupted)'
     - 'Simulator device failed to boot'
+    - 'Failed to (?:prepare device .* for impending launch|boot device)|Simulator device (?:failed to launch .*(?:Busy|request timed out)|in an invalid state)|Timed out waiting for AX loaded notification'
   match:
     - 'Unable to boot the Simulator. launchd failed to respond.'
     - 'Underlying Error: Failed to start launchd_sim: could not bind to session'
     - 'Timed out waiting 120 seconds for simulator to boot, current state is 1.'
     - 'CoreSimulatorService connection became invalid. Simulator services will no longer be available.'
     - 'Simulator device failed to boot.'
+    - 'Timed out waiting for AX loaded notification'
   reject:
     - 'xcodebuild: error: Unable to find a destination matching the provided destination specifier'
     - 'Unable to boot device in current state: Booted'

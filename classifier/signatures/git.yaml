@@ -45,9 +45,11 @@
   any:
     - '(?:batch response|LFS): (?:Fatal error: )?(?:Server error|Rate limit exceeded)'
     - '(?:batch response|LFS): .*: (?:unexpected )?EOF$'
+    - '^(?:batch response: )?LFS: Error$'
   match:
     - 'batch response: Fatal error: Server error: https://git.example.com/acme/app.git/info/lfs/objects/batch'
     - 'batch response: unable to parse HTTP response for POST https://git.example.com/objects/batch: unexpected EOF'
+    - 'batch response: LFS: Error'
   reject:
     - 'batch response: This repository is over its data quota.'
     - '[1a2b] Object does not exist on the server: [404] Object does not exist on the server'

@@ -50,15 +50,17 @@
     - 'I/O error while reading settings.json'
 
 - id: stale-mount
-  reason: A network file system went away under the job.
+  reason: A file system went away under the job.
   any:
     - '(?i): stale (?:NFS )?file handle|\] Stale file handle'
     - '(?:cannot|failed to) \w+ .*: Transport endpoint is not connected'
     - 'nfs: server \S+ not responding'
+    - '(?i)(?:cannot|unable to|could not|failed to|error) (?:read|writ|open|stat|creat|access|clos|sync)\w*\b.*: input/output error'
   match:
     - 'cat: /mnt/cache/index: Stale file handle'
     - 'ls: cannot access ''/mnt/data'': Transport endpoint is not connected'
     - 'nfs: server files01 not responding, timed out'
+    - 'fatal: unable to read .git/objects/pack/a.pack: Input/output error'
   reject: ['shutdown: Transport endpoint is not connected']
 
 - id: gpu-lost
@@ -74,6 +76,7 @@
     - 'nvidia-container-cli: (?:initialization|detection) error: (?:nvml|driver) (?:rpc )?error'
     - 'CUDA-capable device(?:s are|\(s\) is/are) busy or unavailable'
     - 'amdgpu.*(?:GPU reset\(\d+\) failed|GPU Recovery Failed|device lost from bus)'
+    - '(?:CUDA error|cudaGetDeviceCount\S*).*(?:Error 802|system not yet initialized|ECC error)|GPU requires reset|amdgpu.*ring \S+ timeout'
   match:
     - 'NVRM: GPU 0000:3b:00.0: GPU has fallen off the bus.'
     - 'Unable to determine the device handle for GPU0000:3B:00.0: Unknown Error'
@@ -84,6 +87,7 @@
     - 'nvidia-container-cli: initialization error: driver rpc error: timed out: unknown'
     - 'RuntimeError: CUDA error: CUDA-capable device(s) is/are busy or unavailable'
     - 'amdgpu 0000:0c:00.0: amdgpu: GPU reset(2) failed'
+    - 'GPU 3: GPU requires reset'
   reject:
     - 'RuntimeError: CUDA error: an illegal memory access was encountered'
     - 'torch.OutOfMemoryError: CUDA out of memory. Tried to allocate 2.00 GiB'

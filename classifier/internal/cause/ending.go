@@ -68,6 +68,8 @@ type ending struct {
 	said []said
 	// wentOn is the last line at which the step showed success or began another command; -1 if there is none.
 	wentOn       int
+	afterSuccess bool // they directly follow a sign of success
+	gotOver      bool // the step went on after its last known fault
 	afterCommand bool // a command began between the tools' last finding and these lines
 }
 
@@ -90,13 +92,19 @@ func (v *view) ending(step steps.Step) *ending {
 		role := tools.RoleOf(line.Text)
 		if line.Kind == steps.Echo || role == tools.Success || s.traits.Any(wording.Pass) && role != tools.WrapUp {
 			if heaviest >= troubled {
+				e.afterSuccess = role == tools.Success
 				break
 			}
 			e.wentOn = max(e.wentOn, at)
 			continue
 		}
-		if v.isQuoted(at) {
-			s.traits = wording.Quote
+		if isDiffHeading(line.Text) {
+			s.traits = wording.Trouble
+		} else if v.isQuoted(at) {
+			s.traits = wording.Quote | s.traits&wording.Hint
+		}
+		if (hasPosition(line.Text) || isErrorChain(line.Text)) && !s.traits.Any(soft|wording.Frame) && !strings.Contains(line.Text, ": note: ") {
+			s.traits = s.traits&^wording.Quote | wording.Hint
 		}
 		if s.wrapUp = role == tools.WrapUp; line.Kind == steps.Annotation {
 			s.traits = s.traits&^(wording.Advice|wording.Warning) | wording.Error
@@ -111,6 +119,9 @@ func (v *view) ending(step steps.Step) *ending {
 		e.said = append(e.said, s)
 	}
 	slices.Reverse(e.said)
+	if len(rules) == 0 {
+		e.unwrap()
+	}
 	for ; at >= first && !v.claimed[at] && !e.afterCommand; at-- {
 		e.afterCommand = v.lines[at].Kind == steps.Echo
 	}
@@ -121,11 +132,28 @@ func (v *view) ending(step steps.Step) *ending {
 func (e *ending) rulesFrom(first int) map[int]*known.Rule {
 	rules := map[int]*known.Rule{}
 	for _, hit := range e.search(first, len(e.lines)-1, "") {
-		if hit.Outranks(rules[hit.At]) && (hit.Own || !e.isQuoted(hit.At)) {
+		if hit.Outranks(rules[hit.At]) && (hit.Own || !e.isQuoted(hit.At) && !(hasPosition(e.text(hit.At)) && isInQuotes(e.text(hit.At), hit.Rule))) {
 			rules[hit.At] = hit.Rule
 		}
 	}
 	return rules
+}
+
+// unwrap finds a fault whose words a tool has broken across two lines of a box or an indented message.
+func (e *ending) unwrap() {
+	for i := max(len(e.said)-excerptLines, 0); i+1 < len(e.said); i++ {
+		s, next := &e.said[i], e.said[i+1]
+		rest := strings.TrimLeft(next.text, "│ ")
+		if width := len(s.text); next.at != s.at+1 || width < 60 || width > 125 || len(rest) == len(next.text) || (s.traits | next.traits).Any(wording.Quote|wording.Frame) {
+			continue
+		}
+		joined := []steps.Line{{Text: s.text + " " + rest}, {Text: s.text + rest}}
+		for _, hit := range e.book.Search(joined, 0, 1, func(rule *known.Rule) bool { return !rule.Own && e.applies(rule, "") }) {
+			if hit.Outranks(s.rule) {
+				s.rule, e.said[i+1].wrapUp = hit.Rule, true
+			}
+		}
+	}
 }
 
 // failures returns what the ending shows: nothing, one failure, or a known one beside another.

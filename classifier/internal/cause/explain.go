@@ -1,8 +1,11 @@
 package cause
 
 import (
+	"slices"
+
 	"github.com/mulligan-ci/mulligan/classifier/internal/known"
 	"github.com/mulligan-ci/mulligan/classifier/internal/match"
+	"github.com/mulligan-ci/mulligan/classifier/internal/steps"
 	"github.com/mulligan-ci/mulligan/classifier/internal/tools"
 	"github.com/mulligan-ci/mulligan/classifier/internal/wording"
 )
@@ -53,7 +56,7 @@ func (v *view) excuses(hit known.Hit, f tools.Finding) bool {
 	for i := f.From; i <= f.To && !f.SetUp && f.Kind == tools.Test; i++ {
 		f.SetUp = isSetUpWork(v.text(i))
 	}
-	if hit.At > f.To || !hit.Machine && !f.SetUp || v.isQuoted(hit.At) {
+	if hit.At > f.To || !hit.Machine && !f.SetUp || v.isQuoted(hit.At) || isOwnLimit(v.text(hit.At)) {
 		return false
 	}
 	const comparing = wording.Assertion | wording.Warning
@@ -67,14 +70,21 @@ func (v *view) excuses(hit known.Hit, f tools.Finding) bool {
 	}
 	switch {
 	case !hit.Machine:
-		return !v.isLocal(hit.At, f.From, f.To)
+		where := v.peer(hit.At, f.From, f.To)
+		return where == remote || where == untold && (f.Kind != tools.Test || v.mentionsDownload(f.From, f.To))
 	case f.Kind == tools.Test:
 		return !isAboutFaults(f.Test)
 	case f.Kind == tools.Compile && !f.SetUp:
-		return hit.At == f.At && !isInQuotes(v.text(hit.At), hit.Rule)
+		return !isInQuotes(v.text(hit.At), hit.Rule)
 	}
 	return true
 }
+
+func (v *view) mentionsDownload(from, to int) bool {
+	return slices.ContainsFunc(v.lines[from:to+1], func(line steps.Line) bool { return isDownload(line.Text) })
+}
+
+var isDownload = match.Lazily(`(?i)download|urlretrieve|from_pretrained|load_dataset|\bpull|\bclone|install`)
 
 // isInQuotes reports whether a rule matches a line only within its quotation marks.
 func isInQuotes(text string, rule *known.Rule) bool {

@@ -36,6 +36,7 @@ type Failure struct {
 
 	key     string // see tools.Finding
 	depth   tools.Depth
+	setUp   bool
 	parent  bool
 	guess   bool // nothing in the log calls it an error
 	unclear bool // its step may have been stopped from outside

@@ -56,6 +56,7 @@ func (v *view) nest(findings []tools.Finding) []tools.Finding {
 	for i := range findings {
 		outer := &findings[i]
 		if outer.Kind != tools.Test {
+			gone[i] = gone[i] || outer.Parent && i+1 < len(findings) && findings[i+1].At <= outer.End
 			continue
 		}
 		first, _ := slices.BinarySearchFunc(findings, outer.From-namedReach, func(f tools.Finding, from int) int { return f.From - from })
@@ -145,7 +146,7 @@ func (v *view) mention(found tools.Finding, survived bool) {
 	}
 	f := &Failure{
 		Kind: kindOf(found.Kind), Test: strings.Clone(found.Test), Located: found.Located,
-		key: strings.Clone(found.Key), depth: found.Depth, parent: found.Parent,
+		key: strings.Clone(found.Key), depth: found.Depth, parent: found.Parent, setUp: found.SetUp,
 	}
 	f.Gist = strings.Clone(cmp.Or(found.Message, v.text(found.At))) + " " + found.Detail
 	if found.Depth == tools.Named {
@@ -178,6 +179,8 @@ func kindOf(kind tools.Kind) Kind {
 		return Test
 	case tools.Compile:
 		return Compile
+	case tools.Task:
+		return Error
 	}
 	return Crash
 }

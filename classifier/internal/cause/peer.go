@@ -5,13 +5,14 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/mulligan-ci/mulligan/classifier/internal/match"
 	"github.com/mulligan-ci/mulligan/classifier/internal/steps"
 )
 
 // peers finds the hosts in a line, as URLs, as "host:port" and in the words of HTTP clients.
 var peers = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?:https?|wss?|grpc|redis|postgres(?:ql)?|mysql|mongodb|amqp)://(?:[^\s/@]+@)?(\[[\da-f:]+\]|[\w.-]+)|` +
-		`host=['"]([\w.-]+)|[Cc]onnect(?:ing|ion)? to ([\w.-]+)(?: port |:\d| \()|` +
+	return regexp.MustCompile(`(?:https?|tcp|wss?|grpc|redis|postgres(?:ql)?|mysql|mongodb|amqp)://(?:[^\s/@]+@)?(\[[\da-f:]+\]|[\w.-]+)|` +
+		`host(?:=| name )['"]([\w.:-]+)|(?:[Cc]onnect(?:ing|ion)? to|dial tcp) ([a-z\d][\w.-]*)(?: port |:\d| \()|` +
 		`\b(localhost|127\.0\.0\.1|0\.0\.0\.0|host\.docker\.internal)\b|(\[::1\]|\B::1:\d)|->([\d.]+):\d`)
 })
 
@@ -19,18 +20,45 @@ var peers = sync.OnceValue(func() *regexp.Regexp {
 // the job's own. If the line names no host, the nearest one that does decides,
 // and then the command.
 func (v *view) isLocal(at, from, to int) bool {
-	if text := v.text(at); strings.Contains(text, "lookup ") && !strings.Contains(text, ".invalid") || strings.Contains(text, "ocker daemon") {
-		return false
+	return v.peer(at, from, to) == local
+}
+
+// whereabouts says whose service a job was talking to.
+type whereabouts uint8
+
+const (
+	untold whereabouts = iota
+	local
+	remote
+)
+
+var (
+	hasPeer = match.Lazily(`(?i)connect|http|request|respon|resol|socket|tls|ssl|reply|status|tcp|\bEOF|\b5\d\d\b|429|time.?d? ?out|ECONN|EAI_|ENOTFOUND|unreachable`)
+	// isOfRegistry recognises the faults that a local daemon or resolver passes on from outside.
+	isOfRegistry = match.Lazily(`lookup \S+\.[a-z]{2,6}\b|toomanyrequests|(?i:emulator|simulator)|proxyconnect|Docker daemon at unix`)
+)
+
+func (v *view) peer(at, from, to int) whereabouts {
+	switch text := v.text(at); {
+	case strings.Contains(text, "probe failed") || strings.Contains(text, ".invalid"):
+		return local
+	case isOfRegistry(text) || !hasPeer(text):
+		return remote
 	}
 	const reach = 12
 	for distance := 0; distance <= reach; distance++ {
 		for _, i := range []int{at - distance, at + distance} {
-			if local, remote := hostsIn(v.text(i)); i >= from && i <= to && (local || remote) {
-				return local
+			if i >= from && i <= to {
+				if where := hostsIn(v.text(i)); where != untold {
+					return where
+				}
 			}
 		}
 	}
-	return v.commandIsLocal(at)
+	if v.commandIsLocal(at) {
+		return local
+	}
+	return untold
 }
 
 // commandIsLocal reports whether the script that was echoed last before a line names a local host.
@@ -49,7 +77,7 @@ func (v *view) commandIsLocal(at int) bool {
 			continue
 		}
 		inScript = true
-		if local, _ := hostsIn(line.Text); local {
+		if hostsIn(line.Text) == local {
 			return true
 		}
 	}
@@ -62,19 +90,20 @@ func isVariable(text string) bool {
 	return found && strings.HasPrefix(name, "  ") && name == strings.ToUpper(name)
 }
 
-func hostsIn(text string) (local, remote bool) {
-	if !strings.ContainsAny(text, ":=") && !strings.Contains(text, "localhost") {
-		return false, false
+// hostsIn lets a local host outweigh a remote one, whose address may be a link to some manual.
+func hostsIn(text string) (where whereabouts) {
+	if !mayNameHost(text) {
+		return untold
 	}
 	for _, groups := range peers().FindAllStringSubmatch(text, 8) {
-		if isLocalHost(strings.Join(groups[1:], "")) {
-			local = true
-		} else {
-			remote = true
+		if where = remote; isLocalHost(strings.Join(groups[1:], "")) {
+			return local
 		}
 	}
-	return local, remote
+	return where
 }
+
+var mayNameHost = match.Lazily(`://|host|onnect|127\.0|0\.0\.0\.0|::1|\d->\d|dial tcp`)
 
 // isLocalHost recognises loopback, Docker's networks, a service's bare name and the names reserved for failing.
 func isLocalHost(host string) bool {
@@ -82,7 +111,7 @@ func isLocalHost(host string) bool {
 	if strings.HasPrefix(host, "[") {
 		return host == "[::1]"
 	}
-	for _, prefix := range []string{"127.", "0.0.0.0", "172.17.", "172.18.", "172.19.", "host.docker.internal"} {
+	for _, prefix := range []string{"127.", "0.0.0.0", "172.17.", "172.18.", "172.19.", "10.244.", "localhost", "host.docker.internal"} {
 		if strings.HasPrefix(host, prefix) {
 			return true
 		}

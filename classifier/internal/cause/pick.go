@@ -9,8 +9,8 @@ import (
 )
 
 // isSummary recognises a count of failures, or a banner: it says that something failed, but not what.
-var isSummary = match.Lazily(`(?i)^\W*(?:\w+\W+)?(?:error|failure|failed|fatal)s?\W*$|\b\d+ (?:of \d+ )?(?:\w+ ){0,2}(?:failed|failures?|errors?|problems?|were unable|vulnerabilit)|` +
-	`^\W*(?:failed|failures?|errors?)(?: tests)?(?: count)?:? +\d+\b(?: \w+)?(?:$|,| and )|(?:one or more|some|there (?:are|were)) (?:\w+ )?(?:failed|failures)|multiple errors|^\W*failed \d+ `)
+var isSummary = match.Lazily(`(?i)^\W*(?:\w+\W+)?(?:error|failure|failed|fatal)s?\W*$|\b\d+ (?:of \d+ )?(?:\w+ ){0,2}(?:failed|failures?|errors?|problems?|were unable|vulnerabilit|dead links)|` +
+	`^\W*(?:failed|failures?|errors?)(?: tests)?(?: count)?:? +\d+\b(?: \w+)?(?:$|,| and )|(?:one or more|some|there (?:are|were)) (?:\w+ )?(?:failed|failures)|multiple errors|number of errors|^\W*failed \d+ `)
 
 // isPointer recognises advice that only sends the reader elsewhere.
 var isPointer = match.Lazily(`(?i)https?://|\bsee\b|\bhelp\b|contact|report|--trace|--verbose`)
@@ -24,7 +24,7 @@ func (e *ending) firstError() (best int, found bool) {
 			weight += listing // what follows a count of failures is usually their list
 		}
 		switch {
-		case s.rule != nil && i < recovered, s.weight() < troubled && (s.traits.Any(soft) || s.traits.Any(wording.Advice) && isPointer(s.text)):
+		case s.rule != nil && (i < recovered || e.gotOver), s.weight() < troubled && (s.traits.Any(soft) || s.traits.Any(wording.Advice) && isPointer(s.text)):
 			continue
 		case s.weight() >= troubled && isRefusal(s.text):
 			weight += 3
@@ -39,10 +39,12 @@ func (e *ending) firstError() (best int, found bool) {
 	return e.rootOf(best), heaviest > 0
 }
 
-// rootOf follows the "Caused by" lines under an error to the last.
+// rootOf follows an error to its reason, down to the last "Caused by".
 func (e *ending) rootOf(i int) int {
-	for j := i + 1; j < len(e.said) && !e.said[j].wrapUp && !e.said[j].isPlain(); j++ {
+	for j := i + 1; j < len(e.said) && !e.said[j].wrapUp && (!e.said[j].isPlain() || e.said[j].text == "Caused by:"); j++ {
 		switch text := strings.TrimSpace(e.said[j].text); {
+		case j == i+1 && strings.HasSuffix(e.said[i].text, ":") && e.said[j].weight() >= troubled && !strings.HasSuffix(text, ":"):
+			i = j // the first line was only a heading
 		case text == "Caused by:" && j+1 < len(e.said) && e.said[j+1].weight() >= troubled && !strings.Contains(e.said[j+1].text, "process didn't exit"):
 			i = j + 1
 		case strings.HasPrefix(text, "Caused by: "):

@@ -17,8 +17,17 @@ var isRefusal = match.Lazily(strings.Join([]string{
 	`from versions: \d|No matching version|Couldn't find any versions|failed to select a version|no matching package|Could not find artifact|Could not find gem|No solution found|ResolutionImpossible|\bERESOLVE\b`,
 	`[Cc]hecksum (?:mismatch|was \w+ but)|checksums? did NOT match|DO NOT MATCH THE HASHES|\bEINTEGRITY\b|[Ii]ntegrity check failed`,
 	`certificate (?:has expired|verify failed|signed by unknown|is not valid)|SSL certificate problem|PKIX path`,
-	`over its data quota|exceeded its LFS budget|storage quota has been hit|exceeds .*file size limit|pre-receive hook declined`,
+	`over its data quota|exceeded its LFS budget|storage quota has been hit|exceeds .*file size limit|pre-receive hook declined|\b413\b.*(?i:too large|returned error: 413)|HTTP 413`,
+	`alert (?:handshake failure|protocol version|bad certificate)|is forbidden: |is invalid: |\((?:ExpiredToken|AccessDenied|InvalidAccessKeyId)\)|Blocked mirror|resolve host: (?:\$|\.|\{)`,
 }, "|"))
+
+// isOwnLimit recognises a job that outgrew what it had asked for, which it would again.
+var isOwnLimit = match.Lazily(`usage exceeds the total limit|exceeded its local ephemeral storage limit|Usage of EmptyDir volume|OOMKilled|/dev/shm|</torch_|(?i:shared memory|inotify|file watchers)`)
+
+// isDiffHeading recognises the start of a diff, which is often all that a check of formatting prints.
+func isDiffHeading(text string) bool {
+	return strings.HasPrefix(text, "diff --git ") || strings.HasPrefix(text, "diff -u ") || strings.HasPrefix(text, "--- a/")
+}
 
 // isThrottled recognises the rate limits that servers word as refusals.
 var isThrottled = match.Lazily(`(?i)rate.?limit|toomanyrequests`)
@@ -44,3 +53,9 @@ func (v *view) isQuoted(at int) bool {
 }
 
 var isListing = match.Lazily(`^[0-9a-f]{7,40} \S|^HEAD is now at |^[\w./-]+\.(?:md|rst|txt|ya?ml|json|sh|go|py|[jt]sx?|rs|java):\d+:(?:\s{2,}|\t|[^\s\d])|^\s*(?://|#|\*) .*[a-z]{3} [a-z]{2}.*["']|^\s*(?:echo|print|printf|return|assert|if|case)\b.*["']`)
+
+// hasPosition recognises a line that begins with a place in a file, as a checker's finding does.
+var hasPosition = match.Lazily(`^[\w./-]+\.\w+[:(]\d+`)
+
+// isErrorChain recognises "program: doing this: what went wrong", which may have no alarming word.
+var isErrorChain = match.Lazily(`^[\w./-]+: [^:]+: .*[a-z] [a-z]+$`)

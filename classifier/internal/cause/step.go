@@ -76,6 +76,7 @@ func (s *step) merged() []*Failure {
 			failures = append(failures, joined...)
 		}
 	}
+	shareExplanations(failures)
 	slices.SortFunc(failures, func(a, b *Failure) int {
 		if a.depth != b.depth {
 			return int(a.depth) - int(b.depth)
@@ -122,4 +123,23 @@ func join(depths [][]*Failure) []*Failure {
 		}
 	}
 	return joined
+}
+
+// shareExplanations gives a summary's line, which may be cut short, the signature of the full error that it begins.
+func shareExplanations(failures []*Failure) {
+	const shortest = 30
+	var explained []*Failure
+	for _, f := range failures {
+		if f.Rule != nil && f.setUp && !f.Rule.Own && len(explained) < maxExcerpts {
+			explained = append(explained, f)
+		}
+	}
+	for _, f := range failures {
+		start := strings.TrimSuffix(strings.TrimSpace(f.Gist), "...")
+		for _, full := range explained {
+			if f.Rule == nil && f.setUp && f.depth == tools.Brief && len(start) >= shortest && strings.HasPrefix(strings.TrimSpace(full.Gist), start) {
+				f.Rule = full.Rule
+			}
+		}
+	}
 }

@@ -12,16 +12,26 @@ import (
 
 var (
 	// givesUp recognises the error with which a tool abandons a transfer, without repeating why.
-	givesUp = match.Lazily(`(?i)(?:fail\w*|unable|could ?n[o']t|can ?n?[o']t|error)\b.{0,60}\b(?:fetch|download|upload|restor|resolv|connect|pull|push|clon|retriev|transfer|locate package|select packages|reach|load|acquire|get\b|install|sync|updat|boot|start)|` +
-		`\b(?:fetch|download|upload|restore|connection|pull|push|clone|transfer|request|install|installation|checkout|filter|update)\w*\b.{0,80}\b(?:fail|error|unsuccessful|abort)|` +
-		`from versions: none|no installation candidate|no such package|giving up|gave up|(?:after|all) \d+ (?:attempts|retries|tries)|(?:retries|attempts) (?:exceeded|exhausted|failed)|max(?:imum)? (?:number of )?retr`)
+	givesUp = match.Lazily(`(?i)(?:fail\w*|unable|could ?n[o']t|can ?n?[o']t|error)(?: to| while| during| in| when| on)? (?:\w+ ){0,2}?(?:fetch|download|upload|restor|resolv|connect|pull|push|clon|retriev|transfer|reach|acquire|install|synchroni[sz]e|update packages|boot|query|transferred)|` +
+		`\b(?:fetch|download|upload|restore|connection|pull|push|clone|transfer|request|install|installation|checkout|filter)(?:s|ing)?\b.{0,120}\b(?:fail|unsuccessful|abort)|failed to resolve$|could not be (?:downloaded|fetched|reached|transferred)|` +
+		`giving up|gave up|(?:after|all) \d+ (?:attempts|retries|tries)|(?:retries|attempts) (?:exceeded|exhausted|failed)|max(?:imum)? (?:number of )?retr|no more mirrors|InRelease' is not signed|as a dependency of package|networking issue`)
+	// findsNoPackage recognises a package manager that had no index to look in, or was asked for the wrong name.
+	findsNoPackage = match.Lazily(`(?i)from versions: none|no installation candidate|no such package|unable to (?:locate package|select packages)|package was not found|failed to find package|no match for argument`)
+	// hasTriesLeft recognises pip's warning of a retry other than the last.
+	hasTriesLeft = match.Lazily(`Retry\(total=[1-9]`)
+	// isComparison recognises a check that reports what it found instead.
+	isComparison = match.Lazily(`(?i)\b(?:expected|wanted|want|should)\b.*\b(?:got|but|received|actual)\b|\bgot\b.*\b(?:expected|want)|\bassert`)
 	// isTestResult recognises a failed check in the words of any test runner.
 	isTestResult = match.Lazily(`^\W*(?:FAIL|FAILED|FAILURE)\]?:? +\S*(?i:test|spec)|(?i:\b(?:test|spec|scenario|check|assertion)s?\b[^:]{0,80}\bfail(?:ed|ing|ures?)\b|\bfail(?:ed|ing) (?:test|spec|scenario))`)
 	// isReasonless recognises an error that gives no reason of its own, and so leaves the one before it standing.
-	isReasonless = match.Lazily(`(?i)^\W*(?:[\w.-]+\W+){0,2}?(?:(?:failed|unable) to (?:run|execute|initiali[sz]e|set ?up|prepare|provision|create|extract|unpack|publish|deploy)\b[^:]*|` +
-		`[^:]*\b(?:aborted|aborting|exiting|cannot continue|(?:setup|set-up|bootstrap|provisioning|initiali[sz]ation|command|script|step|process|job|operation|preparation) (?:\S+ )?(?:has )?failed)\b[^:]*)$`)
+	isReasonless = match.Lazily(`(?i)^\W*(?:[\w.-]+\W+){0,3}?(?:(?:(?:failed|unable) to|could not|error (?:occurred )?(?:while|during)(?: attempting to)?|error) ` +
+		`(?:run|execut|initiali[sz]|set ?up|prepar|provision|creat|extract|unpack|publish|deploy|sign|generat|build|start|load|get|send|post|sav)(?:e|ing|ning)?\b(?:[^:]|:\S|: \S+$)*|` +
+		`[^:]*\b(?:aborted|aborting|exiting|halt(?:ed|ing)|cannot continue|failed with errors|` +
+		`(?:setup|set-up|bootstrap|provisioning|initiali[sz]ation|command|script|step|process|job|operation|preparation|execution) (?:\S+ )?(?:has )?fail(?:ed|ure))\b[^:]*)$|: BUILD_FAILED$`)
+	// isOutdated recognises the complaints about a package that no download would mend.
+	isOutdated = match.Lazily(`(?i)out of (?:date|sync)|needs? to be updated|incompatible|requires|conflict|vulnerab|licen[sc]e|not allowed`)
 	// isProgress recognises the start of other work.
-	isProgress = match.Lazily(`(?i)^[^a-z]*(?:info\W+)?(?:compiling|building|running|testing|linking|generating|starting|checking|linting|installed|downloaded|done|ok\b|success|finished|using cached|falling back|continuing)`)
+	isProgress = match.Lazily(`(?i)^[^a-z]*(?:info\W+)?(?:compiling|building|running|testing|linking|generating|starting|checking|linting|installed|downloaded|download complete|done|ok\b|success|finished|using cached|falling back|continuing)`)
 )
 
 // transient returns the line of the built-in signature that the step died of,
@@ -33,14 +43,19 @@ func (e *ending) transient() (fault int, kind Kind, found bool) {
 			last = i
 		}
 	}
-	if last < 0 || e.said[last].at < e.wentOn || !e.diedOf(last) {
+	if last >= 0 && !e.diedOf(last) {
+		e.gotOver = slices.ContainsFunc(e.said[last+1:], func(s said) bool { return s.traits.Any(wording.Retry) || isProgress(s.text) })
+		return 0, Error, false
+	}
+	if last < 0 || e.said[last].at < e.wentOn {
+		e.gotOver = last >= 0
 		return 0, Error, false
 	}
 	fault = e.clearest(last)
 	switch s := e.said[fault]; {
 	case e.Outcome == steps.Interrupted && !s.rule.Machine:
 		return 0, Error, false
-	case e.failedBefore(fault), !s.rule.Machine && e.isRefused(fault):
+	case isOwnLimit(s.text), isComparison(s.text), marksFailedTest(s.text), e.failedBefore(fault), !s.rule.Machine && e.isRefused(fault):
 		return 0, Error, false
 	case !s.rule.Machine && e.isLocal(s.at, e.said[0].at, len(e.lines)-1):
 		return fault, Local, true
@@ -51,49 +66,68 @@ func (e *ending) transient() (fault int, kind Kind, found bool) {
 // isFatal reports whether the i-th line's fault is stated as final, not as a warning or with a promise to try again.
 func (e *ending) isFatal(i int) bool {
 	s := e.said[i]
-	for j := i; j > 0 && wording.Indent(e.said[j].text) > 0 && !s.traits.Any(loud|soft) && e.said[j-1].at == e.said[j].at-1; j-- {
-		s.traits |= e.said[j-1].traits & (loud | soft)
+	for j := i - 1; j >= 0 && !s.traits.Any(loud|soft) && wording.Indent(s.text) > 1 && e.said[j].at == e.said[j+1].at-1; j-- {
+		if wording.Indent(e.said[j].text) < wording.Indent(s.text) { // its heading
+			s.traits |= e.said[j].traits & (loud | soft)
+			break
+		}
 	}
 	return !s.traits.Any(soft)
 }
 
 // diedOf reports whether all that follows the i-th line is its consequence.
 func (e *ending) diedOf(i int) bool {
-	const longestAfterword = 5
 	fault := e.said[i]
+	// A machine that fails in so many words takes all else with it.
+	broken := fault.rule.Machine && fault.traits.Any(loud|wording.Trouble) && e.isFatal(i)
+	longestAfterword := 5
+	if broken {
+		longestAfterword = 30
+	}
 	fatal, retried, plain := e.isFatal(i), false, 0
-	for j, s := range e.said[i+1:] {
-		adjoins := s.at-e.said[i+j].at <= 2 && plain == 0
+	for j := i + 1; j < len(e.said) && plain <= longestAfterword; j++ {
+		s := e.said[j]
+		adjoins := s.at-e.said[j-1].at <= 2 && plain == 0
+		complains := s.traits.Any(loud | wording.Trouble)
 		switch {
 		case s.rule != nil, s.text == "Caused by:":
-		case s.weight() >= troubled && isTestResult(s.text) && !fault.rule.Machine:
+		case s.weight() >= troubled && isTestResult(s.text) && !broken:
 			return false
-		case s.traits.Any(loud|wording.Trouble) && !s.traits.Any(soft) && givesUp(s.text) && plain <= 2:
+		case complains && findsNoPackage(s.text):
+			if !fatal && (e.afterSuccess || hasTriesLeft(fault.text)) || plain > 2 {
+				return false
+			}
+			fatal, retried = true, false
+		case complains && !s.traits.Any(soft) && plain <= 2 && givesUp(s.text), s.wrapUp && plain == 0 && !s.traits.Any(soft) && (strings.HasPrefix(s.text, "FATAL") || givesUp(s.text)):
 			fatal, retried = true, false
 		case s.traits.Any(wording.Retry):
 			retried = true
 		case s.wrapUp:
-			if strings.HasPrefix(s.text, "FATAL") || givesUp(s.text) && plain == 0 {
-				fatal, retried = true, false
-			}
-		case s.weight() >= troubled && fatal && !retried && adjoins && isReasonless(s.text):
 		case s.weight() >= troubled:
-			continues := wording.Indent(s.text) > 0 && adjoins || sharesLabel(fault.text, s.text)
-			if !fatal || retried || !continues && !(adjoins && (fault.rule.Machine || s.traits.Any(wording.Transfer))) && !e.explains(i+j+1) &&
-				(s.weight() == erring || !s.traits.Any(wording.Transfer)) {
+			if !fatal || retried || !e.follows(fault, j, adjoins) && (!broken || !adjoins) {
 				return false
 			}
 		case isProgress(s.text) && !s.traits.Any(wording.Advice):
-			if plain += 3; plain > longestAfterword || !slices.ContainsFunc(e.said[i+j+1:], func(s said) bool { return s.wrapUp }) {
+			if plain += 3; !slices.ContainsFunc(e.said[j:], func(s said) bool { return s.wrapUp }) {
 				return false
 			}
 		case s.isPlain() && !s.traits.Any(wording.Transfer):
-			if plain++; plain > longestAfterword {
-				return false
-			}
+			plain++
 		}
 	}
-	return fatal && (!retried || e.repeats(i))
+	return plain <= longestAfterword && fatal && (!retried || e.repeats(i))
+}
+
+// follows reports whether the error on the j-th line reads as the fault's consequence, not as news.
+func (e *ending) follows(fault said, j int, adjoins bool) bool {
+	s := e.said[j]
+	switch {
+	case e.explains(j), sharesLabel(fault.text, s.text):
+		return true
+	case adjoins && (wording.Indent(s.text) > 0 || isReasonless(s.text) || isSummary(s.text) || strings.HasSuffix(s.text, ":") && j+1 < len(e.said) && givesUp(e.said[j+1].text)):
+		return true
+	}
+	return s.weight() == troubled && s.traits.Any(wording.Transfer) && !isOutdated(s.text)
 }
 
 // explains reports whether the i-th line goes on from a heading such as "Caused by:".
@@ -103,7 +137,7 @@ func (e *ending) explains(i int) bool {
 
 // sharesLabel recognises the lines of a message that its tool labels one by one.
 func sharesLabel(first, later string) bool {
-	for _, label := range []string{"npm ", "[ERROR] ", "│", "Caused by"} {
+	for _, label := range []string{"npm ", "[ERROR] ", "[error] ", "➤ ", "│", "Caused by"} {
 		if strings.HasPrefix(later, label) && (strings.HasPrefix(first, label) || label == "Caused by") {
 			return true
 		}
@@ -151,7 +185,7 @@ func (e *ending) failedBefore(i int) bool {
 		case s.isPlain():
 			parted = true
 		case s.weight() < troubled:
-		case isTestResult(s.text) && !e.said[i].rule.Machine, s.traits.Any(wording.Assertion) && s.weight() == erring:
+		case isTestResult(s.text) && !e.said[i].rule.Machine, isComparison(s.text) && s.weight() == erring:
 			return true
 		case parted && s.weight() == erring && !s.traits.Any(wording.Transfer) && !strings.HasSuffix(s.text, ":") && !e.said[i].rule.Machine:
 			return true
@@ -163,7 +197,7 @@ func (e *ending) failedBefore(i int) bool {
 // isRefused reports whether the ending holds a permanent refusal, which outweighs any passing fault.
 func (e *ending) isRefused(fault int) bool {
 	for i, s := range e.said {
-		if isRefusal(s.text) && !s.traits.Any(wording.Advice|wording.Quote|wording.Frame) && (i >= fault || e.isFatal(i) && s.weight() >= troubled) && !isThrottled(s.text) {
+		if isRefusal(s.text) && !s.traits.Any(wording.Advice|wording.Quote|wording.Frame) && (i >= fault || e.isFatal(i)) && !isThrottled(s.text) {
 			return true
 		}
 	}

@@ -37,7 +37,11 @@ func (p *prefixes) strip(text []byte) []byte {
 		case c == '#':
 			n = buildKitLength(text)
 		case c >= 'a' && c <= 'z':
-			n = composeLength(text)
+			if n = composeLength(text); n == 0 {
+				n = taskLength(text)
+			}
+		case c == '@':
+			n = taskLength(text)
 		}
 		if n == 0 {
 			break
@@ -110,6 +114,35 @@ func composeLength(text []byte) int {
 	}
 	return pastSpace(text, bar+1)
 }
+
+// taskLength measures the "web:test: " of Turborepo and the "packages/web test: " of pnpm.
+func taskLength(text []byte) int {
+	i := 0
+	for i < len(text) && i < 60 && isPackageByte[text[i]] {
+		i++
+	}
+	if i+1 >= len(text) || text[i] != ':' && (text[i] != ' ' || bytes.IndexByte(text[:i], '/') < 0) {
+		return 0
+	}
+	task := text[i+1:]
+	if !HasPrefix(task, "test") && !HasPrefix(task, "build") && !HasPrefix(task, "lint") && !HasPrefix(task, "typecheck") {
+		return 0
+	}
+	for i++; i < len(text) && (isPackageByte[text[i]] || text[i] == ':'); {
+		i++
+	}
+	if text[i-1] != ':' {
+		return 0
+	}
+	return pastSpace(text, i)
+}
+
+var isPackageByte = func() (table [256]bool) {
+	for _, c := range []byte("abcdefghijklmnopqrstuvwxyz0123456789@/-_") {
+		table[c] = true
+	}
+	return table
+}()
 
 // goTestOutput unwraps an event of `go test -json`.
 func goTestOutput(text []byte) ([]byte, bool) {

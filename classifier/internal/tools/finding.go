@@ -11,6 +11,7 @@ const (
 	Compile        // a compiler's or a linter's complaint
 	Crash          // a signal, an assertion or a panic
 	Exception      // a stack trace of a programming error, which a program may have survived
+	Task           // one of several tasks that a build tool lists as failed
 	Tally          // a count of failed tests
 	Recovered      // a test that passed when it was tried again
 )

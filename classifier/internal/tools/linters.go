@@ -22,10 +22,15 @@ func init() {
 		}
 	})
 	on(`^\S.*\.{5,}Failed$`, func(l *log, at int, _ []string) {
-		if strings.HasPrefix(l.text(at+1), "- hook id: ") {
-			to := l.until(at, holds("....."))
-			l.report(Finding{Kind: Compile, At: or(l.explain(l.paragraph(at)+1, to), at), From: at, To: to})
+		if !strings.HasPrefix(l.text(at+1), "- hook id: ") {
+			return
 		}
+		to := l.until(at, either(holds("....."), begins("All changes made by hooks", "pre-commit hook(s) made")))
+		f := Finding{Kind: Compile, At: at, From: at, To: to, Parent: true}
+		if first := l.next(l.paragraph(at)); first <= to && telling(l.text(first)) > 1 {
+			f.At = first
+		}
+		l.report(f)
 	})
 	on(`^\S+\.md:\d+(?::\d+)?:? (?:error )?MD\d+|^ERROR: \S+\.tsx?(?:\[\d+, \d+\]:|:\d+:\d+ -) |^ *\d+ \| ERROR +\| `, single)
 	on(`^(?:FAIL Required test coverage|Coverage failure: |ERROR: Coverage for \w+ .* does not meet)`, single)

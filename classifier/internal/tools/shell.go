@@ -17,7 +17,7 @@ func init() {
 		`did not complete successfully: exit code`, `executor failed running \[`, `^Dockerfile\S*:\d+$`, `^#\d+ CANCELED`, `^View build details: `,
 		`^error building image: error building stage: failed to execute command`, `^See 'docker \w+ --help'`,
 		`^fatal: Could not read from remote repository`, `^Please make sure you have the correct access`, `^and the repository exists`,
-		`^ERROR: (Maximum checkout retry|Error (fetching|cloning) remote repo)`, `^Giving up\.`, `^FATAL: invalid argument`, `^(GitLab failure reason|Buildkite [a-z ]+): \S+$`, `^ERROR: Job failed: canceled`, `^Sending interrupt signal`,
+		`^ERROR: (Maximum checkout retry|Error (fetching|cloning) remote repo)`, `^Giving up\.`, `: exit status \d+$`, `^Execution halted`, `^Trying other mirror`, `^Failures$`, `^FATAL: invalid argument`, `^(GitLab failure reason|Buildkite [a-z ]+): \S+$`, `^ERROR: Job failed: canceled`, `^Sending interrupt signal`,
 		`^(The run was canceled|The strategy configuration was canceled|Canceling since a higher priority|The job was canceled because)`)
 	success(`^#\d+ DONE `, `^Successfully (built|tagged) `, `^Fetched [\d.,]+ \w+ in `, `^Setting up \S+ \(`, ` saved \[\d+`,
 		`^Status: (Downloaded newer image|Image is up to date)`, `^Resolving deltas: 100%.*done`, `^HEAD is now at `, `^Login Succeeded`,

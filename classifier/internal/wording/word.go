@@ -37,7 +37,10 @@ func (w word) traits(sofar Traits) Traits {
 	var traits Traits
 	for _, p := range lexicon()[string(lower[:len(text)])] {
 		if rest := w.line[w.end:]; len(rest) >= len(p.rest) && strings.EqualFold(rest[:len(p.rest)], p.rest) {
-			traits |= p.traits
+			if traits |= p.traits; strings.HasPrefix(p.rest, "-") {
+				w.end += len(p.rest)
+				break
+			}
 		}
 	}
 	if traits == 0 || w.inName() {

@@ -80,8 +80,13 @@ func IsFrame(text string) bool {
 // isQuote recognises "12 | code", "> 12 | code" and the "   | ^^^" below them.
 func isQuote(text string) bool {
 	rest := strings.TrimLeft(text, "> 0123456789")
-	return strings.HasPrefix(rest, "|") && (len(rest) < len(text) || !strings.HasSuffix(rest, "|")) ||
+	return strings.HasPrefix(rest, "|") && (len(rest) < len(text) || !strings.HasSuffix(rest, "|") && !isSentence(rest[1:])) ||
 		hasAnyPrefix(text, "throw ", "raise ")
+}
+
+// isSentence recognises the message that PowerShell puts in the gutter of its quote.
+func isSentence(text string) bool {
+	return len(text) > 2 && text[0] == ' ' && text[1] >= 'A' && text[1] <= 'Z' && text[2] >= 'a'
 }
 
 func isPass(text string) bool {
