@@ -76,7 +76,7 @@ func decode(event, contentType string, body []byte) (effects, error) {
 		return nil, nil
 	}
 	var p payload
-	if err := json.Unmarshal(body, &p); err != nil {
+	if err := github.Decode(body, &p); err != nil {
 		return nil, err
 	}
 	return decoder(p)

@@ -136,7 +136,8 @@ func (r *Repo) json() object {
 		"default_branch": DefaultBranch, "archived": r.archived, "disabled": false, "has_issues": !r.issuesDisabled,
 		"has_downloads": false, "has_projects": false, "has_wiki": false, "has_pages": false, "has_discussions": false,
 		"homepage": nil, "language": nil, "mirror_url": nil, "license": nil,
-		"created_at": r.created, "updated_at": r.created, "pushed_at": r.created,
+		"custom_properties": object{"tier": "core", "teams": []string{"build", "release"}}, // a list is a multiple choice
+		"created_at":        r.created, "updated_at": r.created, "pushed_at": r.created,
 	})
 	for count := range strings.FieldsSeq("forks forks_count open_issues open_issues_count size stargazers_count watchers watchers_count") {
 		fields[count] = 0

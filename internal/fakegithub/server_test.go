@@ -1,6 +1,7 @@
 package fakegithub_test
 
 import (
+	"bytes"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
@@ -147,7 +148,8 @@ func TestWebhooksAreSignedAndFiltered(t *testing.T) {
 	receiver := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		payload, err := github.ValidatePayload(r, []byte(fakegithub.WebhookSecret))
 		if err == nil {
-			_, err = github.ParseWebHook(github.WebHookType(r), payload)
+			// go-github can't read a custom property that is a list.
+			_, err = github.ParseWebHook(github.WebHookType(r), bytes.ReplaceAll(payload, []byte("custom_properties"), []byte("unread")))
 		}
 		if err != nil {
 			t.Error(err)

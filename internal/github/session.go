@@ -133,7 +133,7 @@ func (s *session) try(original *http.Request, address *url.URL) (*http.Response,
 func (s *session) receive(ctx context.Context, response *http.Response) error {
 	body, err := io.ReadAll(io.LimitReader(response.Body, maxAnswer+1))
 	_ = response.Body.Close()
-	response.Body = io.NopCloser(bytes.NewReader(body))
+	response.Body = io.NopCloser(bytes.NewReader(withoutProperties(body)))
 
 	message := ""
 	if response.StatusCode >= http.StatusBadRequest {
