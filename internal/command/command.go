@@ -110,6 +110,10 @@ func parseVerb(verb, rest string) ci.Command {
 	case "unpause":
 		return invalid("To restart automatic re-runs, write `/mulligan resume`.")
 	}
+	// Only a plain word is repeated, since the reply is Markdown.
+	if len(verb) <= 20 && strings.Trim(verb, "abcdefghijklmnopqrstuvwxyz-") == "" {
+		return invalid(fmt.Sprintf("`/mulligan %s` is not a command; `/mulligan help` lists them.", verb))
+	}
 	return invalid("That is not a command; `/mulligan help` lists them.")
 }
 
