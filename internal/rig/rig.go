@@ -18,7 +18,11 @@ import (
 // Moment is long enough for all that the App does promptly.
 const Moment = 5 * time.Second
 
-const idlePoll = 2 * time.Millisecond
+// In a wait longer than fineWait, the clock stops no more often than this.
+const (
+	fineWait = 2 * time.Minute
+	maxStops = 6
+)
 
 // Rig is an App, its GitHub and their clock.
 type Rig struct {
@@ -93,9 +97,13 @@ func (r *Rig) Stop() error {
 
 // Wait lets time pass, stopping the clock wherever the App has work due until
 // that is done. What the App has not done on return, it would not have done
-// in that time.
+// in that time. In a long wait work may be done late, but never early.
 func (r *Rig) Wait(ctx context.Context, length time.Duration) error {
 	end := r.Clock.Now().Add(length)
+	var stride time.Duration
+	if length > fineWait {
+		stride = length / maxStops
+	}
 	for {
 		next, err := r.idle(ctx)
 		if err != nil {
@@ -105,7 +113,8 @@ func (r *Rig) Wait(ctx context.Context, length time.Duration) error {
 			r.Clock.Advance(end.Sub(r.Clock.Now()))
 			return nil
 		}
-		r.Jump(next.Sub(r.Clock.Now()))
+		now := r.Clock.Now()
+		r.Jump(min(max(next.Sub(now), stride), end.Sub(now)))
 	}
 }
 
@@ -118,7 +127,7 @@ func (r *Rig) Jump(length time.Duration) {
 // idle waits until nothing more can happen at this time, and returns when the
 // App next wants to work.
 func (r *Rig) idle(ctx context.Context) (next time.Time, err error) {
-	for {
+	for pause := 4 * time.Millisecond; ; pause = min(pause*5/4, 50*time.Millisecond) {
 		// Work causes its webhooks before it ends. So if there is no work, and
 		// no webhook came while we looked, none is on its way.
 		deliveries := r.GitHub.Flush()
@@ -129,6 +138,6 @@ func (r *Rig) idle(ctx context.Context) (next time.Time, err error) {
 		if backlog.Idle() && r.GitHub.Flush() == deliveries {
 			return backlog.Next, nil
 		}
-		time.Sleep(idlePoll)
+		time.Sleep(pause)
 	}
 }
