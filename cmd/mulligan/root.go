@@ -15,6 +15,7 @@ func rootCommand() *cobra.Command {
 		backupCommand,
 		classifyCommand,
 		configCommand,
+		demoCommand,
 		historyCommand,
 		reportCommand,
 		doctorCommand,

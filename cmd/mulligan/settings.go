@@ -18,6 +18,8 @@ import (
 	"github.com/mulligan-ci/mulligan/internal/settings"
 )
 
+const defaultDashboard = "127.0.0.1:8081"
+
 // serverFlags are the server's settings, each from its flag or else its variable.
 type serverFlags struct {
 	command  *cobra.Command
@@ -42,7 +44,7 @@ func (f *serverFlags) table() []setting {
 		{"github-api-url", github.DefaultAPIURL, "GitHub's API `URL`; Enterprise Server's ends in /api/v3", checked(&s.GitHubAPIURL, github.ParseURL)},
 		{"database", dsn.Default, "a SQLite `path` or a postgres:// URL", checked(&s.Database, dsn.Parse)},
 		{"listen", ":8080", "the `address` for webhooks and health checks", checked(&s.Listen, port)},
-		{"dashboard-listen", "127.0.0.1:8081", "the `address` for the dashboard and metrics", checked(&s.DashboardListen, port)},
+		{"dashboard-listen", defaultDashboard, "the `address` for the dashboard and metrics", checked(&s.DashboardListen, port)},
 		{"providers-file", "", "the `file` that lists Jenkins, Buildkite and GitLab servers", func(text string) error { s.ProvidersFile = text; return nil }},
 		{"retention", "180d", "the `time` for which executions are kept", f.readRetention},
 		{"umbrella-interval", "1m", "least `time` between two edits of one umbrella issue", duration(&s.UmbrellaInterval)},

@@ -20,6 +20,8 @@ type Screen struct {
 	Width  int
 	Colour bool
 	Unfold bool // show what GitHub shows only after a click
+	// Spare names the columns that a table gives up, in this order, while it is too wide.
+	Spare []string
 }
 
 // For returns the screen that suits a writer.

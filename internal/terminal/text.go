@@ -79,7 +79,7 @@ func (l line) wrap(room int) (lines []line) {
 	for len(l) > 0 {
 		end := l.fitting(room)
 		next := end
-		for i := end; end < len(l) && i >= end/2; i-- {
+		for i := end; end < len(l) && i >= end/3; i-- {
 			if unicode.IsSpace(l[i].char) {
 				end, next = i, i+1
 				break
