@@ -59,11 +59,12 @@ type Client struct {
 	network *http.Transport
 	app     *ghinstallation.AppsTransport // nil with a token
 
+	issuesOff sync.Map // the ids of repositories that have had issues disabled
+
 	mu        sync.Mutex
 	sessions  map[int64]*session
 	self      string // the App's login, once known
 	askedSelf bool
-	noConfig  map[ownerKey]time.Time // until when an owner is taken to have none
 }
 
 var _ ci.Forge = (*Client)(nil)
@@ -83,7 +84,7 @@ func New(options Options) (*Client, error) {
 	}
 	c := &Client{
 		options: options, base: base, network: newNetwork(),
-		sessions: map[int64]*session{}, noConfig: map[ownerKey]time.Time{},
+		sessions: map[int64]*session{},
 	}
 	if options.Token != "" {
 		return c, nil

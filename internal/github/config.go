@@ -3,8 +3,6 @@ package github
 import (
 	"context"
 	"errors"
-	"strings"
-	"time"
 
 	"github.com/mulligan-ci/mulligan/internal/ci"
 )
@@ -12,14 +10,7 @@ import (
 const (
 	configPath = ".github/mulligan.yml"
 	ownersRepo = ".github"
-	// Most owners have no such file, and a 404 costs quota where a 304 doesn't.
-	absenceMemory = time.Minute
 )
-
-type ownerKey struct {
-	installation int64
-	owner        string
-}
 
 // Config reads the default branch's file, or else the one in the owner's
 // .github repository, if the installation can see that.
@@ -28,23 +19,12 @@ func (c *Client) Config(ctx context.Context, repo ci.Repo) (ci.ConfigFile, error
 	if !errors.Is(err, ci.ErrNotFound) {
 		return file, err
 	}
-	key := ownerKey{repo.Installation, strings.ToLower(repo.Owner)}
-	c.mu.Lock()
-	absent := c.noConfig[key].After(c.options.Now())
-	c.mu.Unlock()
-	if absent || strings.EqualFold(repo.Name, ownersRepo) {
-		return ci.ConfigFile{}, nil
-	}
-
 	repo.Name = ownersRepo
 	file, err = c.configIn(ctx, repo)
-	if !errors.Is(err, ci.ErrNotFound) && (!Refused(err) || errors.Is(err, errUnreadable)) {
-		return file, err
+	if errors.Is(err, ci.ErrNotFound) || Refused(err) && !errors.Is(err, errUnreadable) {
+		return ci.ConfigFile{}, nil
 	}
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.noConfig[key] = c.options.Now().Add(absenceMemory)
-	return ci.ConfigFile{}, nil
+	return file, err
 }
 
 var errUnreadable error = &ci.Refusal{Reason: configPath + " is not a file of at most 1 MB."}

@@ -47,11 +47,8 @@ func TestConfigFallsBackToTheOwners(t *testing.T) {
 		return file.Source + " " + string(file.Text)
 	}
 	equal(t, config(), " ")
-	equal(t, config(), " ")
-	f.wantCalls("GET /repos/acme/.github/*", 1)
 
 	f.gh.Repo("acme/.github").SetConfig("mode: observe\n")
-	f.clock.Advance(absenceMemory)
 	f.gh.Inject(fakegithub.Fault{On: "GET /repos/acme/.github/*", Status: 500})
 	_, err := f.Config(t.Context(), f.repo)
 	wantKind(t, err, "unclear") // to call it absent would leave observe mode

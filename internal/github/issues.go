@@ -54,12 +54,27 @@ func issueOf(issue *gh.Issue) ci.Issue {
 
 // CreateIssue returns the new issue's number.
 func (c *Client) CreateIssue(ctx context.Context, repo ci.Repo, title, body string) (int, error) {
+	if c.issuesStillOff(ctx, repo) {
+		return 0, fmt.Errorf("issues are disabled: %w", ci.ErrGone)
+	}
 	issue, _, err := c.API(repo).Issues.Create(ctx, repo.Owner, repo.Name, &gh.IssueRequest{Title: &title, Body: &body})
+	if errors.Is(err, ci.ErrGone) {
+		c.issuesOff.Store(repo.GitHubID, true)
+	}
 	if err == nil && issue.GetNumber() == 0 {
 		err = errors.New("GitHub's answer names no issue")
 	}
 	c.wroteAs(issue.GetUser())
 	return issue.GetNumber(), err
+}
+
+// issuesStillOff spends a read, which is mostly a free 304, to spare a write.
+func (c *Client) issuesStillOff(ctx context.Context, repo ci.Repo) bool {
+	if _, were := c.issuesOff.Load(repo.GitHubID); !were {
+		return false
+	}
+	now, _, err := c.API(repo).Repositories.Get(ctx, repo.Owner, repo.Name)
+	return err == nil && now != nil && now.HasIssues != nil && !*now.HasIssues
 }
 
 // EditIssue replaces an issue's text, and leaves all else as it is.

@@ -95,11 +95,14 @@ func (r *Reconciler) Work(ctx context.Context, subject ci.Subject) error {
 		return err
 	}
 	err = w.work(ctx, subject)
-	if errors.Is(err, ci.ErrUninstalled) {
-		// A webhook or the sweep will confirm it, and then the work is dropped.
-		return &ci.Throttled{Until: r.Now().Add(time.Minute)}
+	switch {
+	case !errors.Is(err, ci.ErrUninstalled):
+		return err
+	case subject.Kind == ci.KindSweep:
+		return r.uninstall(ctx, []ci.RepoState{w.repo}, func(ci.RepoState) bool { return true })
 	}
-	return err
+	// A webhook or the sweep will confirm it, and then the work is dropped.
+	return &ci.Throttled{Until: r.Now().Add(time.Minute)}
 }
 
 func (w *worker) work(ctx context.Context, subject ci.Subject) error {
