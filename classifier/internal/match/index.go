@@ -19,10 +19,10 @@ type index struct {
 }
 
 type entry struct {
-	gram    uint32
-	next    int32
-	offset  int32 // of the gram within the literal
-	pattern int32
+	gram   uint32
+	next   int32
+	offset int32 // of the gram within the literal
+	branch int32
 	literal
 }
 
@@ -42,33 +42,33 @@ func newBuilder() *builder {
 
 func (b *builder) index() index { return b.x }
 
-func (b *builder) add(pattern int, l literal) {
+func (b *builder) add(branch int, l literal) {
 	if len(l.text) > 4 {
 		i := b.rarest(l.text)
-		b.file(pattern, l, gramAt(l.text, i), i)
-		b.file(pattern, l, gramAt(l.text, i+1), i+1)
+		b.file(branch, l, gramAt(l.text, i), i)
+		b.file(branch, l, gramAt(l.text, i+1), i+1)
 		return
 	}
 	// A short literal is filed with every byte that may stand beside it.
 	if len(l.text) == 4 {
-		b.file(pattern, l, gramAt(l.text, 0), 0)
+		b.file(branch, l, gramAt(l.text, 0), 0)
 	}
 	head := gramAt(l.text+" ", 0) & 0xffffff
 	for c := range uint32(256) {
 		if c&caseBit == 0 {
 			continue
 		}
-		b.file(pattern, l, head<<8|c, -1)
+		b.file(branch, l, head<<8|c, -1)
 		if len(l.text) == 3 {
-			b.file(pattern, l, head|c<<24, 0)
+			b.file(branch, l, head|c<<24, 0)
 		}
 	}
 }
 
-func (b *builder) file(pattern int, l literal, gram uint32, offset int) {
+func (b *builder) file(branch int, l literal, gram uint32, offset int) {
 	x := &b.x
 	head := &x.buckets[bucket(gram)]
-	x.entries = append(x.entries, entry{gram, *head, int32(offset), int32(pattern), l})
+	x.entries = append(x.entries, entry{gram, *head, int32(offset), int32(branch), l})
 	*head = int32(len(x.entries))
 	if count := &x.filter[slot(gram)]; *count < 255 {
 		*count++

@@ -26,6 +26,15 @@ func (c choice) worth() int {
 	return 64*min(c.shortest(), 32) - min(len(c), 63)
 }
 
+func (c choice) in(line []byte) bool {
+	for _, l := range c {
+		if l.in(line) {
+			return true
+		}
+	}
+	return false
+}
+
 // at reports whether the literal stands in line at start.
 func (l literal) at(line []byte, start int) bool {
 	if start < 0 || start+len(l.text) > len(line) {
@@ -47,9 +56,24 @@ func (l literal) in(line []byte) bool {
 	if !l.fold {
 		return bytes.Contains(line, []byte(l.text))
 	}
-	first := l.text[0] | caseBit
-	for i := 0; i+len(l.text) <= len(line); i++ {
-		if line[i]|caseBit == first && l.at(line, i) {
+	rarest := 0
+	for i := range min(len(l.text), 6) {
+		if weight(lower(l.text[i])) < weight(lower(l.text[rarest])) {
+			rarest = i
+		}
+	}
+	b := lower(l.text[rarest])
+	return l.around(line, b, rarest) || b-'a' < 26 && l.around(line, b&^caseBit, rarest)
+}
+
+// around looks for the literal wherever line has b, which stands at offset in it.
+func (l literal) around(line []byte, b byte, offset int) bool {
+	for from := offset; from < len(line); from++ {
+		i := bytes.IndexByte(line[from:], b)
+		if i < 0 {
+			return false
+		}
+		if from += i; l.at(line, from-offset) {
 			return true
 		}
 	}

@@ -54,6 +54,12 @@ var awkward = []struct{ expr, line string }{
 	{`gone|\d+`, "42"},
 	{`Mixed(?i: case)`, "Mixed CASE"},
 	{``, ""},
+	{`never|(?i)lost|gone`, "GONE"},
+	{`(?:(?i)never)|lost|(?:gone|(?i:a)(?-i)b)`, "Ab"},
+	{`never|[|(\]]x|[]|)]y|[[:digit:]|]z`, "|z"},
+	{`never\||\Qa|b\E`, "a|b"},
+	{`(?:never)?|x`, ""},
+	{`one|two|three|four|five|six|seven|eight|nine|ten`, "ten"},
 }
 
 func TestAwkwardPatternsMatchAtEveryOffset(t *testing.T) {
@@ -67,6 +73,20 @@ func TestAwkwardPatternsMatchAtEveryOffset(t *testing.T) {
 		if n := agree(t, []string{c.expr}, lines); n != len(lines) {
 			t.Errorf("%q matched %d of %d lines", c.expr, n, len(lines))
 		}
+	}
+}
+
+func TestScrambledSyntaxAgreesWithRegexp(t *testing.T) {
+	r := rand.New(rand.NewPCG(3, 4))
+	pieces := strings.Fields(`| | | ( (?: (?: ) ) ) (?i) (?-i) (?i: [ [^ ] [: :] [:upper:] \ * ? {2} ab AB abc`)
+	for range 40 {
+		exprs := make([]string, 1000)
+		for i := range exprs {
+			for range 1 + r.IntN(8) {
+				exprs[i] += pieces[r.IntN(len(pieces))]
+			}
+		}
+		agree(t, exprs, []string{"", "ab", "AB", "abab", "ABC", "|", "]", ")", ":"})
 	}
 }
 
@@ -127,8 +147,8 @@ func TestMatchKeepsWhatItIsGiven(t *testing.T) {
 func TestOnlyCandidatesAreCompiled(t *testing.T) {
 	hit, miss := MustParse(`exit code \d+`), MustParse(`exit code \d+ from agent`)
 	NewSet([]*Pattern{hit, miss}).Match([]byte("exit code 3"), nil)
-	if hit.compiled == nil || miss.compiled != nil {
-		t.Errorf("compiled: hit %v, miss %v", hit.compiled, miss.compiled)
+	if hit.whole.compiled == nil || miss.whole.compiled != nil {
+		t.Errorf("compiled: hit %v, miss %v", hit.whole.compiled, miss.whole.compiled)
 	}
 }
 

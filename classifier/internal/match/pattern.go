@@ -10,29 +10,62 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"unicode/utf8"
 )
 
 // Pattern is a lazily compiled regular expression, safe for concurrent use.
 type Pattern struct {
-	expr  string
-	needs []choice // every match holds a literal of each; the most telling first
-	plain bool     // holding the one literal is all that it asks
+	whole    *lazyRegexp
+	branches []branch // it matches if any of them does
 
+	// alone is a Set of only this pattern, if it has too many literals to look for one by one.
+	alone     *Set
+	aloneOnce sync.Once
+}
+
+type lazyRegexp struct {
+	expr     string
 	once     sync.Once
 	compiled *regexp.Regexp
 }
 
+func (l *lazyRegexp) get() *regexp.Regexp {
+	l.once.Do(func() { l.compiled = regexp.MustCompile(l.expr) })
+	return l.compiled
+}
+
 // Parse reads an RE2 expression, and fails exactly when regexp.Compile would.
 func Parse(expr string) (*Pattern, error) {
-	if !strings.ContainsAny(expr, `\.+*?()|[]{}^$`) && utf8.ValidString(expr) {
-		return Text(expr), nil
+	parts := alternatives(expr)
+	if len(parts) == 1 {
+		return parseWhole(expr)
 	}
-	tree, err := syntax.Parse(expr, syntax.Perl)
+	if nearsLimits(expr) {
+		if _, err := syntax.Parse(expr, syntax.Perl); err != nil {
+			return nil, err
+		}
+	}
+	branches := make([]branch, len(parts))
+	for i, part := range parts {
+		var err error
+		if branches[i], err = parseBranch(part); err != nil {
+			return parseWhole(expr)
+		}
+	}
+	return &Pattern{whole: &lazyRegexp{expr: expr}, branches: branches}, nil
+}
+
+// nearsLimits reports whether an expression might be too large or too deep for
+// the parser, though each of its parts is not. Repeats multiply to 1,000 at most.
+func nearsLimits(expr string) bool {
+	return strings.Count(expr, "(") > 200 || len(expr) > 100_000 || len(expr) > 800 && strings.Contains(expr, "{")
+}
+
+func parseWhole(expr string) (*Pattern, error) {
+	only, err := parseBranch(expr)
 	if err != nil {
 		return nil, err
 	}
-	return &Pattern{expr: expr, needs: requirements(tree)}, nil
+	return &Pattern{whole: only.regexp, branches: []branch{only}}, nil
 }
 
 // MustParse is Parse for expressions that are part of the program.
@@ -46,46 +79,65 @@ func MustParse(expr string) *Pattern {
 
 // Text returns the pattern that matches any line holding text.
 func Text(text string) *Pattern {
-	text = strings.ToValidUTF8(text, string(utf8.RuneError))
-	p := &Pattern{expr: regexp.QuoteMeta(text)}
-	// To regexp, U+FFFD also stands for any invalid byte.
-	if text != "" && !strings.ContainsRune(text, utf8.RuneError) {
-		p.needs, p.plain = []choice{{{text: text}}}, true
-	}
-	return p
+	only := textBranch(text)
+	return &Pattern{whole: only.regexp, branches: []branch{only}}
 }
 
 // Regexp returns the compiled expression, for a caller that needs its groups.
-func (p *Pattern) Regexp() *regexp.Regexp {
-	p.once.Do(func() { p.compiled = regexp.MustCompile(p.expr) })
-	return p.compiled
-}
+func (p *Pattern) Regexp() *regexp.Regexp { return p.whole.get() }
 
 // Indexed reports whether the pattern requires enough plain text for a Set to
 // filter by. If not, it is tried on every line.
 func (p *Pattern) Indexed() bool {
-	return len(p.needs) > 0 && p.needs[0].shortest() >= minLiteral
+	return !slices.ContainsFunc(p.branches, func(b branch) bool { return !b.indexed() })
 }
 
 // Match reports whether the line holds a match.
 func (p *Pattern) Match(line []byte) bool {
-	return p.Possible(line) && (p.plain || p.Regexp().Match(line))
-}
-
-// Possible reports whether text holds all the plain text that a match requires.
-// If it does not, none of its lines can match.
-func (p *Pattern) Possible(text []byte) bool {
-	for _, need := range p.needs {
-		if !slices.ContainsFunc(need, func(l literal) bool { return l.in(text) }) {
-			return !p.plain && hasOddFold(text)
+	p.aloneOnce.Do(func() {
+		if p.searchCost() > setCost {
+			p.alone = NewSet([]*Pattern{p})
+		}
+	})
+	if p.alone != nil {
+		var room [8]int
+		return len(p.alone.Match(line, room[:0])) > 0
+	}
+	if hasOddFold(line) {
+		return p.Regexp().Match(line)
+	}
+	for i := range p.branches {
+		if p.branches[i].match(line) {
+			return true
 		}
 	}
-	return true
+	return false
+}
+
+// setCost is about what a Set's pass over a line costs, in searches for one literal.
+const setCost = 8
+
+func (p *Pattern) searchCost() (cost int) {
+	for _, b := range p.branches {
+		if !b.indexed() {
+			continue
+		}
+		for _, l := range b.needs[0] {
+			if cost++; l.fold {
+				cost++
+			}
+		}
+	}
+	return cost
+}
+
+// Possible reports whether text holds all the plain text that some match
+// requires. If it does not, none of its lines can match.
+func (p *Pattern) Possible(text []byte) bool {
+	return slices.ContainsFunc(p.branches, func(b branch) bool { return b.possible(text) }) || hasOddFold(text)
 }
 
 // NeedsLineBreak reports whether the pattern requires a line feed, and so can match no line.
 func (p *Pattern) NeedsLineBreak() bool {
-	return slices.ContainsFunc(p.needs, func(need choice) bool {
-		return !slices.ContainsFunc(need, func(l literal) bool { return !strings.Contains(l.text, "\n") })
-	})
+	return !slices.ContainsFunc(p.branches, func(b branch) bool { return !b.needsLineBreak() })
 }

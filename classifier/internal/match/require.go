@@ -34,13 +34,6 @@ func (f facts) openings() choice {
 
 var emptyText = choice{{}}
 
-// requirements returns the choices that every match meets, the best first.
-func requirements(re *syntax.Regexp) []choice {
-	needs := study(re).required()
-	slices.SortStableFunc(needs, func(a, b choice) int { return b.worth() - a.worth() })
-	return needs
-}
-
 func (f facts) required() []choice { return require(f.needs, f.spellings) }
 
 func require(needs []choice, c choice) []choice {

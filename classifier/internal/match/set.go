@@ -8,33 +8,30 @@ import (
 // Set tries many patterns on a line at once. It is safe for concurrent use.
 type Set struct {
 	patterns  []*Pattern
+	branches  []member // of all the patterns, in order
 	unindexed []int
 	index
 }
 
-// New parses and indexes RE2 expressions.
-func New(exprs []string) (*Set, error) {
-	patterns := make([]*Pattern, len(exprs))
-	for i, expr := range exprs {
-		var err error
-		if patterns[i], err = Parse(expr); err != nil {
-			return nil, err
-		}
-	}
-	return NewSet(patterns), nil
+type member struct {
+	*branch
+	pattern int
 }
 
 // NewSet indexes the patterns. It compiles none of them.
 func NewSet(patterns []*Pattern) *Set {
 	s := &Set{patterns: patterns}
 	builder := newBuilder()
-	for id, p := range patterns {
-		if !p.Indexed() {
-			s.unindexed = append(s.unindexed, id)
-			continue
-		}
-		for _, l := range p.needs[0] {
-			builder.add(id, l)
+	for position, p := range patterns {
+		for i := range p.branches {
+			b, id := &p.branches[i], len(s.branches)
+			if s.branches = append(s.branches, member{b, position}); !b.indexed() {
+				s.unindexed = append(s.unindexed, id)
+				continue
+			}
+			for _, l := range b.needs[0] {
+				builder.add(id, l)
+			}
 		}
 	}
 	s.index = builder.index()
@@ -45,23 +42,28 @@ func NewSet(patterns []*Pattern) *Set {
 // of the patterns that match the line. It allocates only to grow dst.
 func (s *Set) Match(line []byte, dst []int) []int {
 	start := len(dst)
-	dst = s.candidates(dst, line)
-	if len(dst) == start {
+	dst, ascii := s.candidates(dst, line)
+	found := dst[start:]
+	dst = dst[:start]
+	if !ascii && hasOddFold(line) {
+		for position, p := range s.patterns {
+			if p.Regexp().Match(line) {
+				dst = append(dst, position)
+			}
+		}
 		return dst
 	}
-	found := dst[start:]
 	slices.Sort(found)
-	dst = dst[:start]
-	for _, id := range slices.Compact(found) {
-		if s.patterns[id].Match(line) {
-			dst = append(dst, id)
+	for _, id := range found {
+		if b := s.branches[id]; (len(dst) == start || dst[len(dst)-1] != b.pattern) && b.match(line) {
+			dst = append(dst, b.pattern)
 		}
 	}
 	return dst
 }
 
-// candidates appends the patterns that may match, some perhaps twice.
-func (s *Set) candidates(dst []int, line []byte) []int {
+// candidates appends the branches that may match.
+func (s *Set) candidates(dst []int, line []byte) (_ []int, ascii bool) {
 	start := len(dst)
 	var all uint64
 	i := 0
@@ -82,12 +84,7 @@ func (s *Set) candidates(dst []int, line []byte) []int {
 	for at := i; at+minLiteral <= len(line); at += 2 {
 		dst = s.probe(dst, start, line, at, binary.LittleEndian.Uint32(tail[at-i:]))
 	}
-	if all&highBits64 != 0 && hasOddFold(line) {
-		for id := range s.patterns {
-			dst = append(dst, id)
-		}
-	}
-	return append(dst, s.unindexed...)
+	return append(dst, s.unindexed...), all&highBits64 == 0
 }
 
 func (s *Set) probe(dst []int, start int, line []byte, at int, gram uint32) []int {
@@ -100,8 +97,8 @@ func (s *Set) probe(dst []int, start int, line []byte, at int, gram uint32) []in
 func (s *Set) verify(dst []int, start int, line []byte, at int, gram uint32) []int {
 	for next := s.buckets[bucket(gram)]; next != 0; {
 		e := &s.entries[next-1]
-		if e.gram == gram && e.at(line, at-int(e.offset)) && !slices.Contains(dst[start:], int(e.pattern)) {
-			dst = append(dst, int(e.pattern))
+		if e.gram == gram && e.at(line, at-int(e.offset)) && !slices.Contains(dst[start:], int(e.branch)) {
+			dst = append(dst, int(e.branch))
 		}
 		next = e.next
 	}
