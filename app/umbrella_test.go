@@ -11,8 +11,6 @@ import (
 	. "github.com/mulligan-ci/mulligan/internal/fakegithub"
 )
 
-const editIssue = "PATCH */issues/1|PATCH */issues/2"
-
 func TestTheUmbrellaOpensAtTheFirstFailureThatBelongsInIt(t *testing.T) {
 	w := newWorld(t, "")
 	w.pushWith(Job("build"))

@@ -46,10 +46,11 @@ func (c clinic) answerWebhooks(status int) {
 	c.gh.DeliverTo(server.URL + "/webhook")
 }
 
-func (c clinic) jenkins() {
+// jenkins returns the variable that holds its token.
+func (c clinic) jenkins() string {
 	server := fakeci.Jenkins(c.T, fakeci.Options{})
 	c.Setenv("MULLIGAN_PROVIDERS_FILE", server.ProvidersFile("repos: ['acme/*']"))
-	c.Setenv(fakeci.TokenEnv, server.Token)
+	return "FAKE_CI_" + server.Token
 }
 
 func (c clinic) without(event string) {
@@ -144,8 +145,8 @@ func TestDoctorNamesTheFaultAndItsRemedy(t *testing.T) {
 				c.Fatal(err)
 			}
 		},
-		`FAIL  provider jenkins .*Check its url and its token`: func(c clinic) { c.jenkins(); c.Setenv(fakeci.TokenEnv, "wrong") },
-		`FAIL  providers: .*line 2.*FAKE_CI_TOKEN`:             func(c clinic) { c.jenkins(); c.Setenv(fakeci.TokenEnv, "") },
+		`FAIL  provider jenkins .*Check its url and its token`: func(c clinic) { c.Setenv(c.jenkins(), "wrong") },
+		`FAIL  providers: .*line 2.*FAKE_CI_`:                  func(c clinic) { c.Setenv(c.jenkins(), "") },
 	} {
 		t.Run(line, func(t *testing.T) {
 			c := newClinic(t)
