@@ -10,6 +10,7 @@ type FailedJob struct {
 	Verdict  Verdict
 	Soft     bool
 	Runner   string
+	Hosted   bool
 	URL      string
 	At       time.Time     // zero if it has no date
 	Duration time.Duration // zero if unknown

@@ -11,7 +11,7 @@ import (
 // FailureFilter selects failed executions. Its zero value selects them all.
 type FailureFilter struct {
 	Span
-	Job         string
+	Job, Runner string
 	Verdict     ci.Verdict
 	Signature   string
 	Fingerprint string
@@ -31,6 +31,7 @@ func (f FailureFilter) from(repo int64) (string, []any) {
 		}
 	}
 	and("e.job = $%d", f.Job)
+	and("e.runner = $%d", f.Runner)
 	and("COALESCE(NULLIF(e.verdict, ''), 'unknown') = $%d", string(f.Verdict))
 	and("e.id IN (SELECT execution_id FROM failures WHERE repo_id = $1 AND signature = $%d)", f.Signature)
 	and("e.id IN (SELECT execution_id FROM failures WHERE repo_id = $1 AND fingerprint = $%d)", f.Fingerprint)
@@ -50,7 +51,7 @@ func (f FailureFilter) from(repo int64) (string, []any) {
 const (
 	joinCause       = `LEFT JOIN failures f ON f.execution_id = e.id AND f.position = 0`
 	selectFailedJob = `
-	SELECT e.id, e.job, e.result, COALESCE(NULLIF(e.verdict, ''), 'unknown'), e.soft, e.runner, e.url,
+	SELECT e.id, e.job, e.result, COALESCE(NULLIF(e.verdict, ''), 'unknown'), e.soft, e.runner, e.hosted, e.url,
 		CASE WHEN e.started_at > 0 THEN e.started_at ELSE r.started_at END,
 		CASE WHEN e.duration_ms BETWEEN 0 AND 2592000000 THEN e.duration_ms * 1000000 ELSE 0 END,
 		COALESCE(f.test, ''), COALESCE(f.text, ''), COALESCE(f.fingerprint, ''), COALESCE(f.signature, ''), COALESCE(f.outcome, ''),
@@ -60,7 +61,7 @@ const (
 )
 
 func failedJobFields(j *ci.FailedJob) []any {
-	return []any{&j.ID, &j.Name, &j.Result, &j.Verdict, &j.Soft, &j.Runner, &j.URL, when{&j.At}, &j.Duration,
+	return []any{&j.ID, &j.Name, &j.Result, &j.Verdict, &j.Soft, &j.Runner, &j.Hosted, &j.URL, when{&j.At}, &j.Duration,
 		&j.Cause.Test, &j.Cause.Text, &j.Cause.Fingerprint, &j.Cause.Signature, &j.Outcome,
 		&j.Run.Provider, &j.Run.Key, &j.Run.Attempt, &j.Run.Label, &j.Run.Workflow, &j.Run.Commit, &j.Run.Branch, &j.Run.Pull, &j.Run.URL,
 		&j.Run.Imported, document{&j.Decision}}

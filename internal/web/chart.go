@@ -142,6 +142,27 @@ func stacks(line timeline, days []stats.Period) []stack {
 	return all
 }
 
+// portion is one result's part of a bar that stands for all finished runs.
+type portion struct {
+	Name, Class string
+	Count       int
+	Bar         bar
+}
+
+func portions(runs stats.Tally) []portion {
+	all := []portion{
+		{Name: "passed", Class: "passed", Count: runs.Succeeded},
+		{Name: "failed", Class: "other", Count: runs.Failed},
+		{Name: "cancelled", Class: "second", Count: runs.Aborted},
+	}
+	x := 0.0
+	for i := range all {
+		all[i].Bar = bar{X: x, Width: fraction(float64(all[i].Count), float64(runs.Finished())), Height: 1}
+		x += all[i].Bar.Width
+	}
+	return all
+}
+
 func fraction(part, whole float64) float64 {
 	if whole <= 0 {
 		return 0

@@ -45,13 +45,13 @@ func (s *server) pageOfFailures(ctx context.Context, r *http.Request, in scope, 
 	}
 	p.Pager = newPager(r.URL, number, p.List.More)
 	p.Form, err = s.form(ctx, r, in)
-	p.Form.Fingerprint = only.Fingerprint
+	p.Form.Fingerprint, p.Form.Runner = only.Fingerprint, only.Runner
 	return p, err
 }
 
 func (s *server) failures(ctx context.Context, r *http.Request, in scope) (page, error) {
 	only := in.Filter.failures(in.Now)
-	only.Fingerprint = r.URL.Query().Get("fingerprint")
+	only.Fingerprint, only.Runner = r.URL.Query().Get("fingerprint"), r.URL.Query().Get("runner")
 	view, err := s.pageOfFailures(ctx, r, in, only)
 	return page{template: "failures", Title: "Failures", Trail: in.trail(), View: view}, err
 }

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/mulligan-ci/mulligan/internal/ci"
+	"github.com/mulligan-ci/mulligan/internal/render"
 	"github.com/mulligan-ci/mulligan/internal/store"
 )
 
@@ -40,6 +41,15 @@ func usualPeriod(latestRun, now time.Time) period {
 	return month
 }
 
+func parsePeriod(key string) (period, bool) {
+	if at := slices.IndexFunc(periods, func(p period) bool { return p.Key == key }); at >= 0 {
+		return periods[at], true
+	}
+	digits, inDays := strings.CutSuffix(key, "d")
+	days, err := strconv.ParseUint(digits, 10, 16)
+	return period{key, "Last " + render.Count(int(days), "day"), time.Duration(days) * day}, inDays && err == nil && days > 0
+}
+
 func (p period) start(now time.Time) time.Time {
 	if p.length == 0 {
 		return time.Time{}
@@ -58,14 +68,13 @@ type filter struct {
 func parseFilter(query url.Values, usual period) (filter, error) {
 	value := func(key string) string { return strings.TrimSpace(query.Get(key)) }
 	f := filter{Branch: value("branch"), Job: value("job"), Verdict: ci.Verdict(strings.ToLower(value("verdict"))), usual: usual}
-	at := slices.IndexFunc(periods, func(p period) bool { return p.Key == cmp.Or(value("since"), usual.Key) })
-	if at < 0 {
-		return f, badRequest("since must be 24h, 7d, 30d, 90d or all.")
+	var known bool
+	if f.Period, known = parsePeriod(cmp.Or(strings.ToLower(value("since")), usual.Key)); !known {
+		return f, badRequest("since must be 24h, a number of days such as 30d, or all.")
 	}
 	if f.Verdict != "" && !slices.Contains(verdicts, f.Verdict) {
 		return f, badRequest("verdict must be real, infrastructure, flaky, base, persistent, follow-on or unknown.")
 	}
-	f.Period = periods[at]
 	return f, nil
 }
 

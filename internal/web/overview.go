@@ -91,6 +91,9 @@ func (in scope) timeline(first, last time.Time) timeline {
 	return newTimeline(in.Filter.Period.start(in.Now), in.Now)
 }
 
+// Results stands in for the charts where runs have no dates.
+func (v overviewView) Results() []portion { return portions(v.Report.All) }
+
 // Cost returns a signature's share of the costliest one's lost time.
 func (v overviewView) Cost(s stats.Signature) float64 {
 	return fraction(s.Lost.Seconds(), v.Signatures.Rows[0].Lost.Seconds())
@@ -100,7 +103,9 @@ func (v overviewView) Cost(s stats.Signature) float64 {
 func (v overviewView) RunnerScale(share stats.Share) float64 {
 	highest := 0.0
 	for _, runner := range v.Runners.Rows {
-		highest = max(highest, runner.Own.Rate(), runner.Peers.Rate())
+		if !runner.Uncounted {
+			highest = max(highest, runner.Own.Rate(), runner.Peers.Rate())
+		}
 	}
 	return fraction(share.Rate(), highest)
 }

@@ -19,7 +19,7 @@ func TestRatesHaveTheirDenominators(t *testing.T) {
 	s.get("/ACME/Widgets").has(
 		"Pass rate 40% 2 of 5", "First attempts 25% 1 of 4", "On main 67% 2 of 3", "CI time lost 20 min",
 		"Tue 31 Mar 202650% (1 of 2)0% (0 of 1)",
-		"mirror-down infrastructure The mirror is down. 1 0 1 of 1 20 min",
+		"mirror-down infrastructure fetch: mirror west is down 1 0 1 of 1 20 min",
 		"rack-2", "2 of 2", "total is 3, want 4", "2 times", "passed on re-run")
 }
 
@@ -30,6 +30,8 @@ func TestFilters(t *testing.T) {
 	s.get("/acme/widgets").has(mirror, total).lacks(old)
 	s.get("/acme/widgets?since=all").has("3 of 7", old)
 	s.get("/acme/widgets?since=24h&branch=&job=&verdict=").has("Pass rate 50% 1 of 2", mirror).lacks(total)
+	s.get("/acme/widgets?since=55d").has("Last 55 days", "2 of 6", old)
+	s.get("/acme/widgets/failures?runner=rack-1").has("On the runner rack-1", total).lacks(mirror)
 	s.get("/acme/widgets?branch=topic").has("Pass rate 0% 0 of 2", total).lacks(mirror)
 	s.get("/acme/widgets?job=test").has("Pass rate 33% 1 of 3", total).lacks(mirror)
 	s.get("/acme/widgets?verdict=real").has("2 of 5", total, "cover every verdict").lacks(mirror, "mirror-down")
@@ -50,6 +52,24 @@ func TestOldHistoryIsShownWithoutAsking(t *testing.T) {
 	s.exec(`UPDATE runs SET started_at = 0, finished_at = 0, source = 'import' WHERE id = 3`)
 	s.get("/").has("2 of 3", "All history")
 	s.get("/acme/widgets").has("2 of 3", "Week of", "total is 3")
+	s.exec(`UPDATE runs SET started_at = 0, finished_at = 0`)
+	s.get("/acme/widgets").has("2 passed1 failed0 cancelled", "no chart over time")
+}
+
+func TestARunnerHasARateOnlyIfPassesNameIt(t *testing.T) {
+	s := newSite(t)
+	for range 3 {
+		s.add(run{job: "test", runner: "rack-1", Failure: wrongTotal})
+		s.add(run{job: "test"})
+	}
+	s.get("/acme/widgets").has("rack-1 suspect 3 failures, no passes recorded").lacks("3 of 3", "more than its peers")
+
+	s.install("gadgets")
+	for range 15 {
+		s.add(run{job: "test", runner: "rack-1", Failure: wrongTotal})
+		s.add(run{job: "test", runner: "rack-2"})
+	}
+	s.get("/acme/gadgets").has("rack-1 fails more than its peers: 15 of 15 executions, against 0 of 15.")
 }
 
 func TestAFailuresPageSaysWhy(t *testing.T) {

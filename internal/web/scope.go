@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"slices"
 	"time"
 
 	"github.com/mulligan-ci/mulligan/internal/ci"
@@ -68,9 +69,12 @@ func (in scope) FailuresURL() string           { return in.link("/failures") }
 func (in scope) FailureURL(id int64) string    { return in.link(fmt.Sprintf("/failures/%d", id)) }
 func (in scope) SignatureURL(id string) string { return in.link("/signatures/" + url.PathEscape(id)) }
 
-func (in scope) FingerprintURL(fingerprint string) string {
+func (in scope) FingerprintURL(value string) string { return in.failuresWith("fingerprint", value) }
+func (in scope) RunnerURL(name string) string       { return in.failuresWith("runner", name) }
+
+func (in scope) failuresWith(key, value string) string {
 	query := in.Filter.query()
-	query.Set("fingerprint", fingerprint)
+	query.Set(key, value)
 	return withQuery(repoPath(in.Repo.Repo)+"/failures", query)
 }
 
@@ -124,6 +128,7 @@ type form struct {
 	filter
 	Action         string
 	Fingerprint    string
+	Runner         string
 	Branches, Jobs []string
 	Periods        []period
 	Verdicts       []ci.Verdict
@@ -131,6 +136,9 @@ type form struct {
 
 func (s *server) form(ctx context.Context, r *http.Request, in scope) (f form, err error) {
 	f = form{filter: in.Filter, Action: r.URL.EscapedPath(), Periods: periods, Verdicts: verdicts}
+	if !slices.Contains(periods, in.Filter.Period) {
+		f.Periods = append([]period{in.Filter.Period}, periods...)
+	}
 	if f.Branches, err = s.Store.RecentBranches(ctx, in.Repo.ID); err != nil {
 		return f, err
 	}
