@@ -84,7 +84,7 @@ func (s Snapshot) soak(errand ci.Errand, made int) Plan {
 	}
 	target, found := s.offered(ci.WholeRun, "")
 	if !found || s.Run.NoRerun != "" {
-		detail := "this service can't repeat a whole build"
+		detail := "Its service can't repeat a whole build."
 		if s.Run.NoRerun != "" {
 			detail = s.Run.NoRerun
 		}

@@ -50,13 +50,13 @@ func (r logReader) read(ctx context.Context, job ci.Job, reading ci.Reading) (ci
 			}
 		case whole:
 			reading.Log = ci.LogRead
-			return r.filled(reading, job, result), nil
+			return r.filled(reading, job, facts, result), nil
 		default:
 			// What was not read may hold a failure that nothing excuses.
 			if reading.Log = ci.LogTooLarge; result.Verdict != classifier.Real {
 				return reading, nil
 			}
-			return r.filled(reading, job, result), nil
+			return r.filled(reading, job, facts, result), nil
 		}
 	}
 
@@ -71,7 +71,7 @@ func (r logReader) read(ctx context.Context, job ci.Job, reading ci.Reading) (ci
 		}
 		reading.Log = ci.LogNotNeeded
 	}
-	return r.filled(reading, job, result), nil
+	return r.filled(reading, job, facts, result), nil
 }
 
 // inspect gives the job's variables the names that the configuration has for them.
@@ -120,7 +120,7 @@ func (r logReader) stateAfter(ctx context.Context, job ci.Job, reading ci.Readin
 	return ci.LogUnreadable, nil
 }
 
-func (r logReader) filled(reading ci.Reading, job ci.Job, result classifier.Result) ci.Reading {
+func (r logReader) filled(reading ci.Reading, job ci.Job, facts classifier.Job, result classifier.Result) ci.Reading {
 	reading.Verdict, reading.Reason = ci.Verdict(result.Verdict), result.Reason
 	reading.Omitted, reading.OwnWork, reading.Reproducer = result.Omitted, result.OwnWork, result.Reproducer
 	maps.Copy(reading.Dimensions, result.Dimensions)
@@ -129,6 +129,7 @@ func (r logReader) filled(reading ci.Reading, job ci.Job, result classifier.Resu
 			Test: f.Test, Text: f.Text, Fingerprint: f.Fingerprint, Verdict: ci.Verdict(f.Verdict), Signature: f.Signature,
 		})
 	}
+	r.weighNotes(&reading, job, facts.Notes, result)
 	if result.Cause != nil && result.Cause.Number > 0 {
 		reading.Line, reading.LineURL = result.Cause.Number, r.provider.LineURL(job, result.Cause.Number, result.Cause.InStep)
 	}

@@ -90,7 +90,7 @@ func (c Comment) jobInFull(f FailedJob, withExcerpt bool) string {
 	if f.Run.Secret || f.Judgement.Verdict == ci.FollowOn {
 		return text
 	}
-	if withExcerpt {
+	if repeatsNote := f.Reading.Line == 0 && f.Reading.Excerpt == f.Judgement.Cause().Text; withExcerpt && !repeatsNote {
 		text += folded("Log excerpt", f.Reading.Excerpt, excerptLimit)
 	}
 	return text + folded("Reproducer", f.Reading.Reproducer, reproducerLimit)

@@ -2,6 +2,7 @@ package render
 
 import (
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/mulligan-ci/mulligan/internal/ci"
@@ -92,7 +93,8 @@ func whyNot(d ci.Decision) string {
 		if d.Detail == "" {
 			return "mulligan can't re-run this check; use its own page"
 		}
-		return "mulligan can't re-run it: " + Code(d.Detail, lineLimit)
+		// The sentence is one of our own, never a service's.
+		return "mulligan can't re-run it. " + strings.TrimSuffix(d.Detail, ".")
 	case ci.Refused:
 		return "the re-run was refused: " + Code(d.Detail, lineLimit)
 	}

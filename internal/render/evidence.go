@@ -111,7 +111,7 @@ func (c Comment) grounds(f FailedJob) []string {
 	case problem != "":
 		sentences = append(sentences, problem)
 	case f.Judgement.Verdict == ci.Unknown && f.Run.Foreign:
-		sentences = append(sentences, "The check does not say why it failed.")
+		sentences = append(sentences, "Its summary shows no cause that mulligan recognises.")
 	case f.Judgement.Verdict == ci.Unknown && len(sentences) == 0:
 		sentences = append(sentences, "Its log shows no cause.")
 	}
