@@ -25,7 +25,7 @@ func TestAnotherServicesFailureIsListedButStartsNoComment(t *testing.T) {
 
 	run := pull.Run("CI", Job("build", networkDown, Hold()))
 	w.wantAttempts(run, 2)
-	w.comment(pull).verdict("vet", "real").has("undefined: total").line("`coverage/patch`", coverageFell.URL, "can't re-run")
+	w.comment(pull).verdict("vet", "real").has("undefined: total", "61% of the diff").line("`coverage/patch`", coverageFell.URL, "can't re-run")
 }
 
 func TestAnotherServicesExcusedFailureStartsAComment(t *testing.T) {
@@ -47,6 +47,24 @@ func TestAnotherServicesExcusedFailureStartsAComment(t *testing.T) {
 	w.repo.Status(pull.Head(), Status{Context: "ci/other", State: "success"})
 	w.settle()
 	w.comment(pull).headline().has("2 failures", "passed on a re-run")
+}
+
+func TestAStatusThatOnlySaysThatItFailedIsUnknown(t *testing.T) {
+	w := newWorld(t, "")
+	pull, _ := w.pullWith(Job("build", networkDown, Pass()))
+	verdicts := map[string]string{
+		"": "unknown", "Your tests failed on CircleCI!": "unknown", "Build #12 failed (3 minutes, 2 seconds)": "unknown",
+		"This commit cannot be built": "unknown", "The Travis CI build failed": "unknown", "Deployment has failed": "unknown",
+		coverageFell.Description: "unknown", "Build failed: 3 type errors": "real",
+	}
+	for description := range verdicts {
+		w.repo.Status(pull.Head(), Status{Context: "says " + description + ".", State: "failure", Description: description})
+	}
+	w.settle()
+	comment := w.comment(pull)
+	for description, verdict := range verdicts {
+		comment.verdict("says "+description+".", verdict)
+	}
 }
 
 func TestAnotherServicesFailureCanBeIgnored(t *testing.T) {

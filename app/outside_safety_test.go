@@ -10,7 +10,8 @@ import (
 )
 
 func TestAPrivateLogIsNotQuotedInPublic(t *testing.T) {
-	inEachLab(t, "reproducer: {start: '^### Reproducer', end: '^### End'}", "repos: [acme/widgets]", func(l *lab) {
+	const config = "reproducer: {start: '^### Reproducer', end: '^### End'}\ndimensions: {seen: '(TestTotal|test-tracing|git.example.com)'}"
+	inEachLab(t, config, "repos: [acme/widgets]", func(l *lab) {
 		private := []string{"git.example.com", "TestTotal", "total = 41", "test-tracing", "double free", "scripts/build.sh"}
 		for _, outcome := range []fakeci.Outcome{ciWrongSum, fakeci.Fail(doubleFreeLog), ciNoNetwork} {
 			l.pushBuilt(ciJob("job", outcome, ciPasses))
@@ -21,7 +22,7 @@ func TestAPrivateLogIsNotQuotedInPublic(t *testing.T) {
 			l.comment(pull).lacks(private...)
 		}
 		l.umbrella().has("dns-failure").lacks(private...)
-	})
+	}, gitlab)
 }
 
 func TestAPrivateRepositoryQuotesItsLogs(t *testing.T) {

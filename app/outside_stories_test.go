@@ -80,6 +80,13 @@ func TestATimeOutIsNotALostAgent(t *testing.T) {
 	})
 }
 
+func TestAGitLabJobThatNeverRanIsNotBlamedOnTheAuthor(t *testing.T) {
+	l := gitlab.open(t, "", quotingLogs)
+	pull, b := l.pullBuilt(ciJob("stuck", fakeci.Outcome{End: fakeci.Failed, Reason: "no_matching_runner"}), ciJob("silent", fakeci.Fail("")))
+	l.wantRuns(b, "stuck", 1)
+	l.comment(pull).verdict("stuck", "unknown").has("no_matching_runner").verdict("silent", "unknown")
+}
+
 func TestABuildThatPostsACheckAndAStatusCountsOnce(t *testing.T) {
 	l := jenkins.open(t, "", quotingLogs)
 	pull := l.repo.OpenPull("author")

@@ -117,7 +117,7 @@ func (g *gitlab) job(e *execution) object {
 		job["runner"] = object{"id": 3, "description": e.job.Runner, "name": "gitlab-runner", "is_shared": true}
 	}
 	if reason := map[End]string{Failed: "script_failure", LostAgent: "runner_system_failure", TimedOut: "job_execution_timeout"}[e.End]; reason != "" {
-		job["failure_reason"] = reason
+		job["failure_reason"] = cmp.Or(e.Reason, reason)
 	}
 	return job
 }

@@ -21,9 +21,10 @@ const (
 
 // Outcome is one execution of a job.
 type Outcome struct {
-	End   End
-	Log   string
-	Tests map[string]string // Jenkins' test report: errors by "class.name"
+	End    End
+	Log    string
+	Reason string            // GitLab's failure_reason, if not the end's usual one
+	Tests  map[string]string // Jenkins' test report: errors by "class.name"
 }
 
 // Fail is an execution whose own commands print the log and fail.

@@ -38,6 +38,14 @@ func TestGitLabChildPipelinesBelongToTheirParent(t *testing.T) {
 	equal(t, parent.Executions("unit"), 2)
 }
 
+func TestGitLabWithoutAListFindsAChildsParentAmongTheCommitsLinks(t *testing.T) {
+	o := gitlab.open(t, true)
+	parent := o.build(fakeci.Job{Name: "lab", Child: []fakeci.Job{job("unit", fails)}})
+	report := reportOf(parent.Child("lab"))
+	report.Siblings = []string{bystander(t) + "/lab/mirrors/widgets/-/pipelines/1", report.Link, reportOf(parent).Link}
+	equal(t, o.read(report).Key, o.read(reportOf(parent)).Key)
+}
+
 func TestGitLabBridgeThatStartedNothingStandsForItself(t *testing.T) {
 	o := gitlab.open(t, false)
 	run := o.read(reportOf(o.build(fakeci.Job{Name: "lab", Child: []fakeci.Job{}})))

@@ -67,6 +67,11 @@ func TestJenkinsFindsTheFailingStageAndItsNode(t *testing.T) {
 	}
 }
 
+func TestJenkinsStageKeepsADurationWithoutAStart(t *testing.T) {
+	c, run := cannedJenkins(t, `"result": "SUCCESS", `+ofHead, "", `{"name": "Build", "status": "SUCCESS", "durationMillis": 4000}`)
+	equal(t, c.job(run, "Build").Finished.Sub(c.job(run, "Build").Started).Seconds(), 4)
+}
+
 func TestJenkinsStageWhoseErrorWasCaughtIsSoft(t *testing.T) {
 	c, run := cannedJenkins(t, `"result": "SUCCESS", `+ofHead, console(inStage("Lint")), `{"name": "Lint", "status": "FAILED"}`)
 	equal(t, c.job(run, "Lint").Soft, true)

@@ -81,6 +81,9 @@ func (d describedStage) result() ci.Result {
 
 func (s *story) finish(b build, described []describedStage) {
 	for _, d := range described {
+		if d.Start == 0 && d.Duration > 0 {
+			d.Start = b.Timestamp // its duration is worth keeping
+		}
 		s.describe(d)
 	}
 	if len(described) == 0 && s.root.red() && b.Result != "UNSTABLE" {
