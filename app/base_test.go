@@ -83,3 +83,21 @@ func TestANewJobIsCalledNewAndWhatItReplacesIsNamed(t *testing.T) {
 	pull, _ = w.pullWith(Job("lint"), Job("test (rocm 6.1.1)", wrongSum))
 	w.comment(pull).lacks("never run")
 }
+
+func TestAGateDoesNotBringABaseFailureIntoARerun(t *testing.T) {
+	w := newWorld(t, "")
+	gate := Job("all green", Fail("")).Gate("test", "build")
+	w.pushWith(Job("test", wrongSum), Job("build"), gate)
+	pull, run := w.pullWith(Job("test", wrongSum), Job("build", networkDown, Pass()), gate)
+	w.wantLeftAlone(run, 2)
+	w.wantExecutions(run, map[string]int{"test": 1, "build": 2})
+	w.comment(pull).verdict("test", "base").verdict("all green", "follow-on").lacks("**real**", "**unknown**")
+}
+
+func TestAKnownFlakeOnTheBaseIsStillAFlake(t *testing.T) {
+	w := newWorld(t, knownFlake)
+	w.pushWith(Job("test", lockTaken))
+	pull, run := w.pullWith(Job("test", lockTaken, Hold()))
+	w.wantAttempts(run, 2)
+	w.comment(pull).verdict("test", "flaky")
+}

@@ -226,3 +226,21 @@ func TestHelpListsTheCommandsAndAMistakeIsNamed(t *testing.T) {
 	w.say(pull, Maintainer, "/mulligan soke 3")
 	w.replies(pull, 2).has("soke")
 }
+
+func TestARetryThatWaitsCoversFailuresThatComeLater(t *testing.T) {
+	w := newWorld(t, "")
+	pull, run := w.pullWith(Job("lint", Fail(""), Pass()), Job("slow", Hold(), Pass()))
+	w.wantAccepted(pull, "author", "/retry")
+	run.Finish("slow", wrongSum)
+	w.wantAttempts(run, 2)
+	w.wantExecutions(run, map[string]int{"lint": 2, "slow": 2})
+}
+
+func TestRetryKeepsToWholeWorkflowsAndIgnoredJobs(t *testing.T) {
+	w := newWorld(t, "ignore: [canary]\nretry: {whole_workflow: [GPU]}")
+	pull, tests := w.pullWith(Job("canary", wrongSum), Job("test", wrongSum))
+	gpu := pull.Run("GPU", Job("start runner"), Job("kernels", wrongSum).After("start runner"))
+	w.wantAccepted(pull, "author", "/retry")
+	w.wantExecutions(tests, map[string]int{"canary": 1, "test": 2})
+	w.wantExecutions(gpu, map[string]int{"start runner": 2, "kernels": 2})
+}

@@ -98,3 +98,13 @@ func TestALearnedFlakeLapsesAfterThirtyQuietDays(t *testing.T) {
 		w.wantAttempts(run, c.attempts)
 	}
 }
+
+func TestARerunOfOursTeachesToo(t *testing.T) {
+	w := newWorld(t, "")
+	for i := range 3 {
+		pull, _ := w.pullWith(Job("test", racy(i), Pass()))
+		w.wantAccepted(pull, "author", "/retry")
+	}
+	pull, _ := w.pullWith(Job("test", racy(3)))
+	w.comment(pull).verdict("test", "flaky")
+}

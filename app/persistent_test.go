@@ -82,3 +82,22 @@ func TestASignatureWhoseRerunsDoNotHelpGetsOnlyARareProbe(t *testing.T) {
 	}
 	w.wantCalls(Rerun, 7)
 }
+
+func TestAPersistentFlakeEndsItsRunsAutomaticRerunsButNotTheNextCommits(t *testing.T) {
+	w := newWorld(t, "retry: {limit: 5}"+knownFlake)
+	pull, run := w.pullWith(Job("test", lockTaken, lockTaken, networkDown, Pass()))
+	w.wantAccepted(pull, "author", "/retry")
+	w.wantLeftAlone(run, 3)
+
+	pull.Push()
+	w.wantAttempts(pull.Run("CI", Job("test", lockTaken, Pass())), 2)
+}
+
+func TestASignaturesRecordCountsDaysWeeksAndMonths(t *testing.T) {
+	w := newWorld(t, knownFlake)
+	for _, quiet := range []time.Duration{20 * day, 12 * day, 5 * day, 0} {
+		w.pullWith(Job("test", lockTaken, Pass()))
+		w.skip(quiet)
+	}
+	w.umbrella().line("cache-lock", "| 4 | 1 / 2 / 3 |", "of")
+}

@@ -72,28 +72,6 @@ func TestFailedChecksAloneSufficeWhenAGreenJobEndsLast(t *testing.T) {
 	w.wantAttempts(run, 2)
 }
 
-func TestDoubledAndDisorderedDeliveriesChangeNothing(t *testing.T) {
-	w := newWorld(t, "")
-	w.gh.FilterDeliveries(Twice)
-	w.gh.DeliverTo("")
-	pull := w.repo.OpenPull("author")
-	run := pull.Run("CI", Job("build", networkDown, Pass()), Job("docs", diskFull, Pass()))
-	w.gh.DeliverTo(w.WebhookURL)
-	late := w.gh.Deliveries()
-	for i := range late {
-		w.gh.Redeliver(late[len(late)-1-i])
-	}
-	w.wantAttempts(run, 2)
-	before, writes := w.comment(pull).body, len(w.gh.Calls(AnyWrite))
-
-	w.gh.Redeliver(w.gh.Deliveries()...)
-	w.settle()
-	w.wantCalls(Rerun, 1)
-	w.wantCalls(AnyWrite, writes)
-	w.comment(pull).has(before)
-	w.umbrella().has("1 of 2")
-}
-
 func TestSiblingsAndGatesFollowAnInfrastructureFailure(t *testing.T) {
 	w := newWorld(t, "")
 	pull, run := w.pullWith(

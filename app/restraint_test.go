@@ -176,3 +176,34 @@ func TestObservingWritesNothingButRemembers(t *testing.T) {
 	w.pushWith(Job("test"))
 	w.umbrella().has("1 of 3", "TestTotal")
 }
+
+func TestFollowOnFailuresExcuseNothingByThemselves(t *testing.T) {
+	w := newWorld(t, "ignore: [canary]")
+	gate := Job("all green", Fail("Could not resolve host: status.example.com"), Pass()).Gate("test")
+	pull, run := w.pullWith(Job("test", wrongSum, Pass()), Job("sibling", FailFast("test"), Pass()), gate)
+	w.wantAttempts(run, 1)
+	w.comment(pull).verdict("test", "real").verdict("sibling", "follow-on").verdict("all green", "follow-on")
+
+	_, run = w.pullWith(Job("canary", networkDown, Pass()), Job("all green", Fail(""), Pass()).Gate("canary"))
+	w.wantLeftAlone(run, 1)
+}
+
+func TestARunThatCouldNotStartIsLeftAlone(t *testing.T) {
+	w := newWorld(t, "")
+	pull := w.repo.OpenPull("author")
+	pull.Start(Workflow{Name: "CI", Conclusion: "startup_failure"})
+	w.say(pull, "author", "/retry")
+	w.skip(time.Hour)
+	w.replies(pull, 1)
+	w.wantCalls(Rerun, 0)
+}
+
+func TestAnAuthorsRetryIsTakenFromTheHourlyBudget(t *testing.T) {
+	w := newWorld(t, "retry: {per_hour: 1}")
+	pull, _ := w.pullWith(Job("test", wrongSum))
+	w.wantAccepted(pull, Maintainer, "/retry")
+	w.wantAccepted(pull, "author", "/retry")
+	_, run := w.pullWith(Job("build", networkDown, Pass()))
+	w.wantAttempts(run, 1)
+	w.wantCalls(Rerun, 2)
+}

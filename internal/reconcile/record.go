@@ -5,6 +5,7 @@ import (
 	"maps"
 	"time"
 
+	"github.com/mulligan-ci/mulligan/internal/ci"
 	"github.com/mulligan-ci/mulligan/internal/policy"
 	"github.com/mulligan-ci/mulligan/internal/store"
 )
@@ -119,7 +120,10 @@ func (w *worker) savePlan(ctx context.Context, tx store.Tx, o *observation, s po
 			return err
 		}
 	}
-	if !o.hasRedJob() && len(s.Errands) == 0 && len(s.Reruns) == 0 {
+	// A run of GitHub's is only read for a failure or for its end. If it shows
+	// neither, the API is behind its own webhook.
+	_, behind := o.provider.(ci.Catalog)
+	if !o.hasRedJob() && len(s.Errands) == 0 && len(s.Reruns) == 0 && !behind {
 		return nil // its end can wait for a webhook, or for the sweep
 	}
 	return w.watch(ctx, tx, o.provider, watched{o.RunID, o.Latest().Result, plan.Decision, lastChange(o.Changed, s.Reruns)})
