@@ -63,8 +63,9 @@ func TestTheSweepRepeatsNothingThatWebhooksBrought(t *testing.T) {
 	w.wantCalls(AskForLog, logs)
 }
 
-func TestWhatHappenedWhileTheServerWasDownIsFound(t *testing.T) {
+func TestWhatHappenedWhileTheServerWasDownIsFoundAtItsStart(t *testing.T) {
 	w := newWorld(t, "")
+	w.sweep()
 	pull, broken := w.pullWith(Job("test", wrongSum))
 	w.must(w.Stop())
 	w.Clock.Advance(time.Minute)
@@ -72,7 +73,6 @@ func TestWhatHappenedWhileTheServerWasDownIsFound(t *testing.T) {
 	pull.Say(Maintainer, "/retry")
 	w.Clock.Advance(time.Minute)
 	w.restart()
-	w.sweep()
 	w.wantAttempts(run, 2)
 	w.wantAttempts(broken, 2)
 }

@@ -70,10 +70,8 @@ func (r *Reconciler) Start(ctx context.Context) error {
 		if err := tx.ReplacePatterns(ctx, store.BuiltinRepo, classifier.Builtin(), nil); err != nil {
 			return err
 		}
-		if r.SweepInterval > 0 {
-			if err := tx.Wake(ctx, ci.Subject{Kind: ci.KindSweep}, r.Now().Add(r.SweepInterval)); err != nil {
-				return err
-			}
+		if err := r.scheduleSweep(ctx, tx); err != nil {
+			return err
 		}
 		if r.Retention <= 0 {
 			return nil

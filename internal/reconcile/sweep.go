@@ -16,6 +16,19 @@ const (
 	sweepRunAge = 6 * time.Hour
 )
 
+// scheduleSweep sweeps at once after a restart, which is when webhooks get lost.
+func (r *Reconciler) scheduleSweep(ctx context.Context, tx store.Tx) error {
+	repos, err := tx.Repos(ctx)
+	if err != nil || r.SweepInterval <= 0 {
+		return err
+	}
+	at := r.Now().Add(r.SweepInterval)
+	if slices.ContainsFunc(repos, func(repo ci.RepoState) bool { return repo.Installed && !repo.SweptAt.IsZero() }) {
+		at = r.Now()
+	}
+	return tx.Wake(ctx, ci.Subject{Kind: ci.KindSweep}, at)
+}
+
 // sweepInstallations brings the list of repositories up to date, and has each swept.
 func (r *Reconciler) sweepInstallations(ctx context.Context) error {
 	if r.SweepInterval <= 0 {
