@@ -17,7 +17,11 @@ import (
 	"github.com/mulligan-ci/mulligan/internal/github"
 	"github.com/mulligan-ci/mulligan/internal/render"
 	"github.com/mulligan-ci/mulligan/internal/store"
+	"github.com/mulligan-ci/mulligan/internal/terminal"
 )
+
+// umbrellaOnScreen is room for its findings and a screenful of attempts.
+const umbrellaOnScreen = 14_000
 
 type auditFlags struct {
 	apiURL, since string
@@ -60,8 +64,7 @@ func (f *auditFlags) audit(command *cobra.Command, repo string) error {
 		return err
 	}
 	defer client.Close()
-	stderr, isFile := command.ErrOrStderr().(*os.File)
-	progress := &audit.Progress{To: command.ErrOrStderr(), Terminal: isFile && term.IsTerminal(int(stderr.Fd()))}
+	progress := &audit.Progress{To: command.ErrOrStderr(), Terminal: onTerminal(command.ErrOrStderr())}
 	auditor := audit.Auditor{GitHub: client, Progress: progress, Sleep: audit.Sleep}
 
 	found, err := auditor.Find(ctx, owner, name)
@@ -99,10 +102,19 @@ func (f *auditFlags) client(ctx context.Context) (*github.Client, error) {
 
 func (f *auditFlags) print(out io.Writer, result audit.Result) error {
 	if !f.asJSON {
-		_, err := io.WriteString(out, result.Markdown())
+		text := result.Markdown(render.MaxBody)
+		if onTerminal(out) {
+			text = terminal.For(out).Show(result.Markdown(umbrellaOnScreen))
+		}
+		_, err := io.WriteString(out, text)
 		return err
 	}
 	encoder := json.NewEncoder(out)
 	encoder.SetEscapeHTML(false)
 	return encoder.Encode(result.Summarize())
+}
+
+func onTerminal(w io.Writer) bool {
+	file, isFile := w.(*os.File)
+	return isFile && term.IsTerminal(int(file.Fd()))
 }

@@ -113,7 +113,7 @@ func TestDoctorNamesTheFaultAndItsRemedy(t *testing.T) {
 		`FAIL  events: the App does not hear issue_comment`: func(c clinic) { c.without("issue_comment") },
 		`warn  events: .*status, so Jenkins`:                func(c clinic) { c.without("status") },
 		`FAIL  events: the App does not hear status`:        func(c clinic) { c.without("status"); c.jenkins() },
-		`FAIL  webhook: it has no address`:                  func(c clinic) { c.gh.DeliverTo("") },
+		`warn  webhook: it has no address`:                  func(c clinic) { c.gh.DeliverTo("") },
 		`warn  webhook: can't read`:                         func(c clinic) { c.gh.Inject(fakegithub.Fault{On: "GET /app/hook/config", Status: 404}) },
 		`FAIL  deliveries: 1 of the last 1 failed.*401. Make MULLIGAN_WEBHOOK_SECRET`: func(c clinic) {
 			c.answerWebhooks(http.StatusUnauthorized)

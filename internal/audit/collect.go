@@ -13,6 +13,7 @@ import (
 	"github.com/mulligan-ci/mulligan/internal/github"
 	"github.com/mulligan-ci/mulligan/internal/provider/actions"
 	"github.com/mulligan-ci/mulligan/internal/reconcile"
+	"github.com/mulligan-ci/mulligan/internal/stats"
 	"github.com/mulligan-ci/mulligan/internal/store"
 )
 
@@ -93,7 +94,7 @@ func (a Auditor) replay(ctx context.Context, replayer *reconcile.Reconciler, lis
 			if ctx.Err() != nil {
 				err = errors.New("interrupted")
 			}
-			return fmt.Errorf("stopped after %d of %d runs: %w. The same command will go on from there", len(c.runs), len(listed), plain(err))
+			return fmt.Errorf("stopped after %s runs: %w. The same command will go on from there", stats.Share{Count: len(c.runs), Of: len(listed)}, plain(err))
 		}
 		c.unread++
 		a.Progress.say("Run %s is left out: %v.", run.Key, plain(err))

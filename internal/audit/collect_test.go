@@ -9,6 +9,7 @@ import (
 	"time"
 
 	. "github.com/mulligan-ci/mulligan/internal/fakegithub"
+	"github.com/mulligan-ci/mulligan/internal/render"
 )
 
 func TestAnInterruptedAuditEndsAsAWholeOne(t *testing.T) {
@@ -26,8 +27,8 @@ func TestAnInterruptedAuditEndsAsAWholeOne(t *testing.T) {
 		p.wantText(err.Error(), "stopped after 4 of 8 runs: interrupted")
 	}
 	resumed := p.want(4, 3, 2)
-	if resumed.Markdown() != whole.Markdown() || !reflect.DeepEqual(resumed.Summarize(), whole.Summarize()) {
-		t.Errorf("resumed:\n%s\nwhole:\n%s", resumed.Markdown(), whole.Markdown())
+	if resumed.Markdown(render.MaxBody) != whole.Markdown(render.MaxBody) || !reflect.DeepEqual(resumed.Summarize(), whole.Summarize()) {
+		t.Errorf("resumed:\n%s\nwhole:\n%s", resumed.Markdown(render.MaxBody), whole.Markdown(render.MaxBody))
 	}
 	if asked := len(p.gh.Calls(AskForLog)); asked != 2*logs {
 		t.Errorf("two audits asked for %d logs, and one for %d", asked, logs)
@@ -73,7 +74,7 @@ func TestCopesWithLogsThatAreGone(t *testing.T) {
 	p.pull(expired, Pass())
 	p.pull(missing, Pass())
 	p.pull(LostRunner(), Pass())
-	p.wantText(p.want(1, 1, 1).Markdown(), "3 failed jobs, some could not be read: 1 expired, 1 missing")
+	p.wantText(p.want(1, 1, 1).Markdown(render.MaxBody), "3 failed jobs, some could not be read: 1 expired, 1 missing")
 	if p.want(1, 1, 1); len(p.gh.Calls(AskForLog)) != 2 {
 		t.Errorf("calls = %v", p.gh.Calls(AskForLog))
 	}
@@ -86,10 +87,10 @@ func TestWhatGitHubFailsToGiveIsCountedAndAskedForNextTime(t *testing.T) {
 	p.gh.Inject(Fault{On: "GET */jobs", Status: http.StatusBadGateway, Times: tries})
 	p.gh.Inject(Fault{On: DownloadLog, Status: http.StatusInternalServerError, Times: tries + 1})
 	result := p.want(3, 2, 1)
-	if p.wantText(result.Markdown(), "7 runs since", "1 unreadable"); result.Unread != 1 {
+	if p.wantText(result.Markdown(render.MaxBody), "7 runs since", "1 unreadable"); result.Unread != 1 {
 		t.Errorf("%d runs unread", result.Unread)
 	}
-	p.wantText(p.want(4, 3, 2).Markdown(), "8 runs since")
+	p.wantText(p.want(4, 3, 2).Markdown(render.MaxBody), "8 runs since")
 }
 
 func TestStopsWithTheCause(t *testing.T) {

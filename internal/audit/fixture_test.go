@@ -89,7 +89,7 @@ func (p *past) want(runs, rerun, passed int) Result {
 		p.Fatalf("%v\n%s", err, &p.said)
 	}
 	if want := (render.Sequel{Runs: runs, Rerun: rerun, Passed: passed}); result.Retried != want {
-		p.Errorf("would have re-run %+v, want %+v:\n%s", result.Retried, want, result.Markdown())
+		p.Errorf("would have re-run %+v, want %+v:\n%s", result.Retried, want, result.Markdown(render.MaxBody))
 	}
 	backlog, err := p.store.Backlog(p.Context(), p.clock.Now())
 	if writes := p.gh.Calls(AnyWrite); len(writes) > 0 || backlog != (store.Backlog{}) || err != nil {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/mulligan-ci/mulligan/internal/ci"
 	. "github.com/mulligan-ci/mulligan/internal/fakegithub"
+	"github.com/mulligan-ci/mulligan/internal/render"
 )
 
 // fortnight has four runs that mulligan would have re-run, of which people
@@ -32,7 +33,7 @@ func TestCountsWhatItWouldHaveRerunAndHowThatWent(t *testing.T) {
 	if runs := result.Report.All; runs.Finished() != 13 || runs.Succeeded != 4 || runs.Aborted != 1 {
 		t.Errorf("attempts = %+v", runs)
 	}
-	p.wantText(result.Markdown(), "8 runs since", "7 of 8 runs failed", "would have re-run 4 of 7", "Waiting saved: 40 min",
+	p.wantText(result.Markdown(render.MaxBody), "8 runs since", "7 of 8 runs failed", "would have re-run 4 of 7", "Waiting saved: 40 min",
 		"| `dns-failure` | 2 | 1 | 1 of 1 |", "| a failure was `real` or `unknown` | 2 | 1 | 1 of 1 |", "| it was cancelled | 1 | 0 |")
 	p.wantText(p.said.String(), "Read 8 of 8 runs.")
 }
@@ -104,7 +105,7 @@ func TestItsSuggestionWorksAsPasted(t *testing.T) {
 	if learned := result.LeftAlone[ci.NotTrusted]; learned.Runs != 2 {
 		t.Errorf("left alone: %+v", result.LeftAlone)
 	}
-	_, suggested, _ := strings.Cut(result.Markdown(), "## Signatures worth adding")
+	_, suggested, _ := strings.Cut(result.Markdown(render.MaxBody), "## Signatures worth adding")
 	p.wantText(suggested, "5 hits; re-runs passed: 5 of 5")
 	_, suggested, _ = strings.Cut(suggested, "```yaml\n")
 	suggested, _, _ = strings.Cut(suggested, "```")
@@ -117,8 +118,8 @@ func TestItsSuggestionWorksAsPasted(t *testing.T) {
 
 func TestARepositoryWithNothingToShow(t *testing.T) {
 	p := newPast(t)
-	p.wantText(p.want(0, 0, 0).Markdown(), "no Actions run since")
+	p.wantText(p.want(0, 0, 0).Markdown(render.MaxBody), "no Actions run since")
 	p.pull(Pass())
 	p.repo.Start(Workflow{Name: "CI", Conclusion: "action_required"})
-	p.wantText(p.want(0, 0, 0).Markdown(), "1 run since", "no run failed")
+	p.wantText(p.want(0, 0, 0).Markdown(render.MaxBody), "1 run since", "no run failed")
 }

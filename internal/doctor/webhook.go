@@ -12,6 +12,7 @@ import (
 	gh "github.com/google/go-github/v60/github"
 
 	"github.com/mulligan-ci/mulligan/internal/github"
+	"github.com/mulligan-ci/mulligan/internal/manifest"
 )
 
 // fresh is how long a failed delivery counts as a fault, once later ones work.
@@ -26,8 +27,8 @@ func (e *exam) checkWebhook(ctx context.Context, client *github.Client) {
 	}
 	address, err := url.Parse(hook.GetURL())
 	switch {
-	case err != nil || address.Host == "":
-		e.say(wrong, subject, "it has no address. Give it one that leads to this server's /webhook, in the App's settings")
+	case err != nil || address.Host == "" || hook.GetURL() == manifest.NoHook:
+		e.say(doubtful, subject, "it has no address, so only the sweep finds failures. Give it one that leads to this server's /webhook, in the App's settings")
 	case hook.GetContentType() == "form":
 		e.say(wrong, subject, "it sends forms. Set its content type to JSON")
 	case !strings.HasSuffix(address.Path, "/webhook"):

@@ -25,6 +25,9 @@ type Manifest struct {
 	RedirectURL string `yaml:"-" json:"redirect_url"`
 }
 
+// NoHook is the address of a webhook that is off, for which GitHub still wants one.
+const NoHook = "https://example.com/webhook"
+
 // Hook is where GitHub sends webhooks.
 type Hook struct {
 	URL    string `json:"url"`

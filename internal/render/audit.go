@@ -38,13 +38,13 @@ func (s Sequel) Plus(t Sequel) Sequel {
 }
 
 // Markdown puts the umbrella first, so that a terminal ends on the conclusions.
-func (a Audit) Markdown() string {
+func (a Audit) Markdown(umbrellaRoom int) string {
 	text := "# Audit of " + Code(a.Repo, nameLimit) + "\n\n"
 	if a.Runs == 0 {
 		return text + "It has no Actions run since " + dateAndTime(a.Since) + ". Try a longer `--since`.\n"
 	}
 	text += counted(a.Runs, "run") + " since " + dateAndTime(a.Since) + ". Nothing was written to GitHub.\n\n"
-	text += "# The umbrella issue that it would have had\n\n" + Umbrella(a.Report, MaxBody)
+	text += "# The umbrella issue that it would have had\n\n" + Umbrella(a.Report, umbrellaRoom)
 	text += "\n# What mulligan would have done\n\n" + a.headline() + a.waiting() + a.unreadLogs() +
 		titled("Would have re-run", sequelTable("Signature", a.BySignature, nameInCell)) +
 		titled("Would have left alone", sequelTable("Because", a.LeftAlone, leftAloneBecause)) +

@@ -20,9 +20,6 @@ import (
 	"github.com/mulligan-ci/mulligan/internal/settings"
 )
 
-// GitHub wants an address even for a webhook that is off.
-const placeholderHook = "https://example.com/webhook"
-
 //go:embed pages.html
 var pagesText string
 
@@ -67,7 +64,7 @@ func (f *flow) start(w http.ResponseWriter, r *http.Request) {
 		m.Name = named[:min(len(named), longestName)] // an App's name is unique on all of GitHub
 	}
 	m.Name, m.Public = cmp.Or(f.name, m.Name), f.public
-	m.Hook = manifest.Hook{URL: cmp.Or(f.webhook, placeholderHook), Active: f.webhook != ""}
+	m.Hook = manifest.Hook{URL: cmp.Or(f.webhook, manifest.NoHook), Active: f.webhook != ""}
 	m.RedirectURL = "http://" + r.Host + "/callback" // as the browser knows us, through any tunnel
 	// Strings and lists of them always encode.
 	encoded, _ := json.Marshal(m)
