@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"sync"
 	"time"
 )
 
@@ -31,7 +32,11 @@ type Store struct {
 	writer *sql.DB
 	// turns queues writers in order of arrival. database/sql hands a freed
 	// connection to a waiter at random, which leaves the unlucky waiting long.
-	turns chan struct{}
+	turns    chan struct{}
+	arrivals struct {
+		sync.Mutex
+		waiting []arrival
+	}
 }
 
 // New returns a store on a database's two pools.
@@ -47,6 +52,11 @@ func (s *Store) Write(ctx context.Context, change func(Tx) error) error {
 	case <-ctx.Done():
 		return fmt.Errorf("wait for the database: %w", ctx.Err())
 	}
+	return s.transact(ctx, change)
+}
+
+// transact is Write for a caller who has a turn.
+func (s *Store) transact(ctx context.Context, change func(Tx) error) error {
 	tx, err := s.writer.BeginTx(ctx, nil)
 	if err != nil {
 		return fmt.Errorf("begin a transaction: %w", err)
