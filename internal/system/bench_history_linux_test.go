@@ -25,10 +25,12 @@ func BenchmarkFailureWithHistory(b *testing.B) {
 			server = s.serve("MULLIGAN_UMBRELLA_INTERVAL=")
 			fail(s)
 			var times []time.Duration
+			cpu := server.cpuSeconds()
 			for b.Loop() {
 				times = append(times, fail(s))
 			}
 			report(b, times)
+			b.ReportMetric((server.cpuSeconds()-cpu)/float64(b.N), "cpu-s")
 			b.ReportMetric(server.peakMB(), "peak-MB")
 		})
 	}

@@ -30,6 +30,17 @@ func (p *process) peakMB() float64 {
 	return kilobytes * 1024 / 1e6
 }
 
+// cpuSeconds returns the processor time that a server has used.
+func (s *server) cpuSeconds() float64 {
+	_, metrics := get(s.t, "http://"+s.Dashboard+"/metrics")
+	_, rest, _ := strings.Cut(metrics, "\nprocess_cpu_seconds_total ")
+	var seconds float64
+	if _, err := fmt.Sscan(rest, &seconds); err != nil {
+		s.t.Fatal(err)
+	}
+	return seconds
+}
+
 func quantile(times []time.Duration, share float64) time.Duration {
 	slices.Sort(times)
 	return times[int(share*float64(len(times)-1))]
@@ -84,7 +95,7 @@ func BenchmarkRecovery(b *testing.B) {
 func BenchmarkBurst(b *testing.B) {
 	const deliveries, clients = 10_000, 32
 	var times []time.Duration
-	var peak, refused float64
+	var peak, refused, cpu float64
 	for b.Loop() {
 		s := newSite(b, dbtest.Location(b))
 		for i := 0; s.gh.Flush() < deliveries; i++ {
@@ -99,11 +110,13 @@ func BenchmarkBurst(b *testing.B) {
 		took, failures := send(server.webhook(), burst, clients)
 		s.settle()
 		times, refused, peak = append(times, took...), refused+float64(failures), max(peak, server.peakMB())
+		cpu += server.cpuSeconds()
 	}
 	report(b, times)
 	b.ReportMetric(quantile(times, 0.99).Seconds(), "p99-s")
 	b.ReportMetric(refused, "refused")
 	b.ReportMetric(peak, "peak-MB")
+	b.ReportMetric(cpu/float64(b.N), "cpu-s")
 }
 
 func send(url string, deliveries []fakegithub.Delivery, clients int) (times []time.Duration, refused int64) {
