@@ -22,13 +22,14 @@ var varying = sync.OnceValue(func() *regexp.Regexp {
 
 // patternFor returns a pattern for the first line of an error that also matches
 // its other wordings. Numbers are left open, and so is any word that differs.
+// If most words do, it is empty.
 func patternFor(text string, wordings []string) string {
 	line, _, _ := strings.Cut(strings.TrimSpace(text), "\n")
 	if runes := []rune(line); len(runes) > longestPattern {
 		line = string(runes[:longestPattern])
 		line = line[:max(strings.LastIndexByte(line, ' '), len(string(runes[:longestPattern/2])))]
 	}
-	pattern, gap := "", ""
+	pattern, gap, lost := "", "", 0
 	for word := range strings.SplitSeq(line, " ") {
 		longer := pattern + gap + withNumbersOpen(word)
 		if !matchesAll(longer, wordings) { // a path may still end the same way
@@ -37,8 +38,11 @@ func patternFor(text string, wordings []string) string {
 		if gap = " "; matchesAll(longer, wordings) {
 			pattern = longer
 		} else {
-			gap = anything
+			gap, lost = anything, lost+1
 		}
+	}
+	if 2*lost > len(strings.Fields(line)) {
+		return ""
 	}
 	for strings.Contains(pattern, anything+anything) {
 		pattern = strings.ReplaceAll(pattern, anything+anything, anything)

@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -31,7 +32,7 @@ func Suggest(failures []stats.Failure, inForce []ci.Signature, wants func(stats.
 		tried++
 		id := freshID(f, taken)
 		text := signatureYAML(id, f)
-		// The parser refuses a pattern that is too loose.
+		// The parser refuses a pattern that is empty or too loose.
 		if parsed, err := config.Parse([]byte(text)); err == nil && len(parsed.Warnings) == 0 {
 			f.Suggestion, taken[id] = text, true
 			made++
@@ -56,6 +57,7 @@ func yamlString(text string) string { return "'" + strings.ReplaceAll(text, "'",
 func freshID(f *stats.Failure, taken map[string]bool) string {
 	test := f.Test[strings.LastIndexAny(f.Test, ":/")+1:]
 	words := strings.FieldsFunc(strings.ToLower(test+" "+f.Text), func(r rune) bool { return r > unicode.MaxASCII || !unicode.IsLetter(r) })
+	words = slices.DeleteFunc(words, func(word string) bool { return len(word) == 1 })
 	stem := ""
 	for _, word := range words[:min(len(words), 5)] {
 		if len(stem)+len(word) < longestID {
