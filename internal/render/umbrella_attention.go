@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/mulligan-ci/mulligan/internal/stats"
 )
@@ -26,6 +27,12 @@ func (u umbrella) attention() string {
 		return ""
 	}
 	return titled("Needs attention", strings.Join(items, "")+"\n")
+}
+
+// stale keeps a finding from asking for attention long after it was dealt
+// with. It stays in its table.
+func (u umbrella) stale(last stats.Sighting) bool {
+	return !last.At.IsZero() && u.Coverage.To.Sub(last.At) > 30*24*time.Hour
 }
 
 func (u umbrella) outages() (items []string) {
@@ -63,13 +70,13 @@ func (u umbrella) returns() (items []string) {
 
 func (u umbrella) badRunners() (items []string) {
 	for _, r := range u.Runners {
-		quote := func(text string) string { return Code(text, errorWidth) }
-		switch r.Status {
-		case stats.Blamed:
-			items = append(items, "**Runner "+nameInText(r.Name)+" is blamed.** "+r.Reason(quote)+
-				" Its commonest failure is "+quote(r.Failure)+". Check it, or take it offline.")
-		case stats.Suspect:
-			items = append(items, "**Runner "+nameInText(r.Name)+" is a suspect.** "+r.Reason(quote))
+		switch {
+		case u.stale(r.Last):
+		case r.Status == stats.Blamed:
+			items = append(items, "**Runner "+nameInText(r.Name)+" is blamed.** "+r.Reason(errorInText)+
+				" Its commonest failure is "+errorInText(r.Failure)+". Check it, or take it offline.")
+		case r.Status == stats.Suspect:
+			items = append(items, "**Runner "+nameInText(r.Name)+" is a suspect.** "+r.Reason(errorInText))
 		}
 	}
 	return items
@@ -88,10 +95,10 @@ func (u umbrella) futile() (items []string) {
 
 func (u umbrella) tiedToSettings() (items []string) {
 	for _, f := range u.Failures {
-		if len(f.When) == 0 || u.isFixed(f.Signature) {
+		if len(f.When) == 0 || u.isFixed(f.Signature) || u.stale(f.Last) {
 			continue
 		}
-		item := "**A failure is tied to its settings.** " + Link(Code(f.Name, errorWidth), f.Last.URL) + " strikes " + f.Explanation(nameInText) + "."
+		item := "**A failure is tied to its settings.** " + Link(errorInText(f.Name), f.Last.URL) + " strikes " + f.Explanation(nameInText) + "."
 		if needed := stats.CleanRunsNeeded(f.With.Rate()); needed > 1 {
 			item += " At that rate it takes " + counted(needed, "clean execution") + " with those settings to show a fix."
 		}
@@ -104,15 +111,29 @@ func (u umbrella) isFixed(signature string) bool {
 	return slices.ContainsFunc(u.Fixes, func(fix stats.Fix) bool { return fix.Signature == signature && fix.ReturnURL == "" })
 }
 
+// slowdowns tells of the jobs that one commit or one setting slowed together.
 func (u umbrella) slowdowns() (items []string) {
-	for _, slow := range u.Slow {
+	type cause struct{ since, settings string }
+	causeOf := func(slow stats.Slow) cause {
+		return cause{slow.Commit + " " + slow.Since.Run, stats.Settings(slow.When, nameInText)}
+	}
+	current, told := those(u.Slow, func(slow stats.Slow) bool { return !u.stale(slow.Last) }), map[cause]bool{}
+	for _, slow := range current {
+		c := causeOf(slow)
+		if told[c] {
+			continue
+		}
+		told[c] = true
 		job := "A job"
 		if slow.Job != "" {
 			job = "Job " + nameInText(slow.Job)
 		}
-		items = append(items, fmt.Sprintf("**%s is about %s times slower** %s: a median of %s, against %s.", job, slowFactor(slow),
-			spaced(prefixed("since ", slowSince(slow)), prefixed("with ", stats.Settings(slow.When, nameInText))),
-			stats.Length(slow.Median), stats.Length(slow.Usual)))
+		item := fmt.Sprintf("**%s is about %s times slower** %s: a median of %s, against %s.", job, slowFactor(slow),
+			spaced(prefixed("since ", slowSince(slow)), prefixed("with ", c.settings)), stats.Length(slow.Median), stats.Length(slow.Usual))
+		if others := len(those(current, func(other stats.Slow) bool { return causeOf(other) == c })) - 1; others > 0 {
+			item += " The same slows " + counted(others, "other job") + "."
+		}
+		items = append(items, item)
 	}
 	return items
 }

@@ -17,7 +17,7 @@ const (
 )
 
 // legend gives the errors in a table of attempts short labels: a signature's
-// own, or else a number for a long error that recurs.
+// own, or for a long error that recurs, its signature's id or else a number.
 type legend struct {
 	signatures map[string]stats.Signature // those with a label
 	recurs     map[string]int
@@ -49,22 +49,27 @@ func newLegend(rows []stats.Row, signatures []stats.Signature) *legend {
 // cell returns what the table shows for an error, and notes any label in it.
 func (l *legend) cell(f ci.PastFailure) string {
 	if s, labelled := l.signatures[f.Signature]; labelled {
-		label := Cell(s.Label, labelWidth)
-		if l.labels[s.ID] == "" {
-			l.labels[s.ID] = label
-			l.entries.add(label, Cell(cmp.Or(f.Text, s.Reason), exampleWidth), nameInCell(s.ID), trackingIssue(s.Issue))
-		}
-		return label
+		return l.explain(s.ID, Cell(s.Label, labelWidth), cmp.Or(f.Text, s.Reason), nameInCell(s.ID), trackingIssue(s.Issue))
 	}
 	if l.recurs[f.Fingerprint] < 2 || utf8.RuneCountInString(f.Text) <= longError {
-		return Cell(f.Text, errorWidth)
+		return errorInCell(f.Text)
+	}
+	if f.Signature != "" {
+		return l.explain(f.Signature, nameInCell(f.Signature), f.Text, "", "")
 	}
 	if l.labels[f.Fingerprint] == "" {
 		l.numbered++
-		l.labels[f.Fingerprint] = "**E" + strconv.Itoa(l.numbered) + "**"
-		l.entries.add(l.labels[f.Fingerprint], Cell(f.Text, exampleWidth), nameInCell(f.Signature), "")
 	}
-	return l.labels[f.Fingerprint] + " " + Cell(f.Text, hintWidth)
+	return l.explain(f.Fingerprint, "**E"+strconv.Itoa(l.numbered)+"**", f.Text, "", "") + " " + Cell(f.Text, hintWidth)
+}
+
+// explain returns the label of a key, adding it to the legend the first time.
+func (l *legend) explain(key, label, example, signature, issue string) string {
+	if l.labels[key] == "" {
+		l.labels[key] = label
+		l.entries.add(label, Cell(abridged(example, exampleWidth), exampleWidth), signature, issue)
+	}
+	return l.labels[key]
 }
 
 func (l *legend) String() string { return prefixed("### Legend\n\n", l.entries.String()) }

@@ -9,9 +9,9 @@ import (
 
 // runners lists the accused, and beside them the others that failed most.
 func (u umbrella) runners() string {
-	failing := those(u.Runners, func(r stats.Runner) bool { return r.Status != "" || r.Own.Count > 1 })
+	failing := those(u.Runners, func(r stats.Runner) bool { return r.Status != "" || (r.Own.Count > 1 && r.Own.Rate() > r.Peers.Rate()) })
 	shown, rest := capped(failing, max(u.most/2, 2))
-	if len(shown) == 0 {
+	if len(shown) == 0 || shown[0].Status == "" {
 		return ""
 	}
 	table := newGrid("Runner", "Status", "Failed", "Its peers failed", "Commonest failure", "Last failed")
@@ -25,9 +25,18 @@ func (u umbrella) runners() string {
 			failed = stats.Number(r.Own.Count)
 			intro = "Where passes name no runner, failures have no denominator: the busiest runner fails most, and a suspect is no proof."
 		}
-		table.add(nameInCell(r.Name), status, failed, shareWithPercent(r.Peers), nameInCell(r.Failure), sighted(r.Last))
+		table.add(nameInCell(r.Name), status, failed, shareWithPercent(r.Peers), errorInCell(r.Failure), sighted(r.Last))
 	}
 	return titled("Runners", intro+"\n\n"+table.String()+rest)
+}
+
+func (u umbrella) settings() string {
+	shown, rest := capped(those(u.Failures, func(f stats.Failure) bool { return len(f.When) > 0 }), u.most)
+	table := newGrid("Failure", "Strikes", "Last seen")
+	for _, f := range shown {
+		table.add(errorInCell(f.Name), f.Explanation(nameInCell), sighted(f.Last))
+	}
+	return titled("Settings behind failures", table.String()+rest)
 }
 
 func (u umbrella) slowJobs() string {

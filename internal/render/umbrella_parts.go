@@ -12,7 +12,7 @@ import (
 // The most characters of untrusted text that the umbrella shows in one place.
 const (
 	nameWidth    = 60
-	errorWidth   = 100
+	errorWidth   = 120
 	exampleWidth = 200
 )
 
@@ -130,6 +130,19 @@ func date(t time.Time) string {
 }
 
 func dateAndTime(t time.Time) string { return date(t) + " " + clockTime(t) }
+
+// abridged cuts an error in the middle: its end often says what went wrong.
+func abridged(text string, limit int) string {
+	runes := []rune(text)
+	if len(runes) <= limit {
+		return text
+	}
+	return string(runes[:limit/2-1]) + "…" + string(runes[len(runes)-limit/2:])
+}
+
+func errorInText(text string) string { return Code(abridged(text, errorWidth), errorWidth) }
+
+func errorInCell(text string) string { return Cell(abridged(text, errorWidth), errorWidth) }
 
 func nameInText(name string) string { return Code(name, nameWidth) }
 

@@ -39,9 +39,9 @@ func (u umbrella) remarkOn(s stats.Signature) string {
 	var remarks []string
 	switch s.Origin {
 	case ci.Learned:
-		remarks = append(remarks, spaced("learned", prefixed("from ", nameInCell(s.Example))))
+		remarks = append(remarks, spaced("learned", prefixed("from ", errorInCell(s.Example))))
 	case ci.Taught:
-		remarks = append(remarks, spaced("taught", prefixed("by ", nameInCell(s.TaughtBy)), prefixed("from ", nameInCell(s.Example))))
+		remarks = append(remarks, spaced("taught", prefixed("by ", nameInCell(s.TaughtBy)), prefixed("from ", errorInCell(s.Example))))
 	}
 	switch {
 	case u.isFixed(s.ID):
@@ -86,9 +86,9 @@ func (u umbrella) unexplained() string {
 	table := newGrid("Failure", "Hits", "Runners", "Re-runs passed", "Last seen")
 	suggestions := ""
 	for _, f := range shown {
-		table.add(Cell(f.Name, errorWidth), stats.Number(f.Count), nonZero(f.Runners), shareIfAny(f.Reruns), sighted(f.Last))
+		table.add(errorInCell(f.Name), stats.Number(f.Count), nonZero(f.Runners), shareIfAny(f.Reruns), sighted(f.Last))
 		if f.Suggestion != "" {
-			suggestions += fmt.Sprintf("For %s:\n\n%s\n", Code(f.Name, errorWidth), Fence("yaml", f.Suggestion))
+			suggestions += fmt.Sprintf("For %s:\n\n%s\n", errorInText(f.Name), Fence("yaml", f.Suggestion))
 		}
 	}
 	if suggestions != "" {
@@ -97,5 +97,6 @@ func (u umbrella) unexplained() string {
 			suggestions + "</details>\n\n"
 	}
 	return titled("Unexplained failures",
-		"No signature covers these, yet each struck several changes or went away on a re-run.\n\n"+table.String()+rest+suggestions)
+		"No signature covers these, yet each struck several changes or went away on a re-run. "+
+			"One that comes and goes may still be a real bug.\n\n"+table.String()+rest+suggestions)
 }

@@ -73,8 +73,25 @@ func TestUmbrellaOpensWithWhatNeedsAttention(t *testing.T) {
 		"## Needs attention", "outage** of `dns-failure`", "line 3: unknown key", "paused", "`race` is back",
 		"`rack-2` is blamed", "for its peers", "don't help `hopeless`**: 1 of 20", "only with `profiling=0` and `version=1.4.7`", "times slower",
 		"## Pass rate", "First attempts", "Default branch", "```mermaid\n", `x-axis ["Jan 1", "Jan 8", "Jan 15"]`,
-		"## Signatures", "costliest first", " min | #77 |", "## Fixes", "it came back", "## Unexplained failures", "## Runners", "## Slow jobs",
+		"## Signatures", "costliest first", " min | #77 |", "## Fixes", "it came back", "## Unexplained failures", "## Runners", "## Settings", "## Slow jobs",
 		"## Attempts", "`d0`", "Upgraded the agents", "older attempts", "Covers ")
+}
+
+func TestOldFindingsLeaveTheTopButNotTheirTables(t *testing.T) {
+	r := eventfulReport("")
+	r.Coverage.To = r.Coverage.To.AddDate(0, 2, 0)
+	top, rest, _ := strings.Cut(render.Umbrella(r, render.MaxBody), "## Pass rate")
+	for _, finding := range []string{"rack-2", "profiling=0", "d0=v0"} {
+		if strings.Contains(top, finding) || !strings.Contains(rest, finding) {
+			t.Errorf("%s is misplaced:\n%s", finding, top)
+		}
+	}
+}
+
+func TestJobsThatOneCommitSlowedAreToldOfOnce(t *testing.T) {
+	slow := stats.Slow{Job: "unit", Factor: 4, Commit: "abcdef012", Since: stats.Sighting{Run: "7"}, Median: 8 * time.Minute, Usual: 2 * time.Minute}
+	wantInOrder(t, render.Umbrella(stats.Report{Slow: []stats.Slow{slow, slow, slow}}, render.MaxBody),
+		"attention\n\n- **Job `unit` is about 4.0 times slower** since abcdef0 (run 7): a median of 8 min, against 2 min. The same slows 2 other jobs.\n\n")
 }
 
 func TestUmbrellaOfNothing(t *testing.T) {
