@@ -29,12 +29,15 @@ type accused struct {
 func blame(machines []*machine, jobs int) {
 	var pool []*accused
 	comparisons := 0
+	throwaways := &machine{hosted: true} // together they are one more peer
 	for _, m := range machines {
-		pool = append(pool, accuse(m))
-		if !m.hosted && len(m.executions) > 1 {
-			comparisons += 2
+		if m.hosted || len(m.executions) < 2 {
+			throwaways.executions = append(throwaways.executions, m.executions...)
+		} else {
+			pool, comparisons = append(pool, accuse(m)), comparisons+2
 		}
 	}
+	pool = append(pool, accuse(throwaways))
 	// One bad runner among its peers can hide another, so look again without it.
 	for range mostRounds {
 		all, drawn := make([]Share, jobs), make([]Share, jobs)

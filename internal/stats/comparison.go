@@ -44,16 +44,22 @@ type census struct {
 func (q *inquiry) compare(settings, among []setting) *comparison {
 	c := census{chainsHit: map[int]bool{}}
 	both := append(append([]setting{}, settings...), among...)
-	for _, j := range q.jobs {
-		scale, ok := j.passScale(both)
+	counted := map[*job]bool{}
+	for i, j := range q.jobs {
+		scale, ok := j.passScale(q.cohorts[i], both)
 		if !ok {
 			continue
 		}
-		c.estimate = c.estimate || scale > 1
-		for _, e := range j.executions {
-			if where := e.side(settings); where != untold && e.decided() && e.side(among) == inside {
-				c.add(e, where, scale, e.failed() && q.hits[e])
+		counted[j], c.estimate = true, c.estimate || scale > 1
+		for _, group := range q.cohorts[i] {
+			if where := group.side(settings); where != untold && group.side(among) == inside {
+				c.add(group, where, scale)
 			}
+		}
+	}
+	for _, e := range q.hits {
+		if where := e.side(settings); counted[e.job] && where != untold && e.side(among) == inside {
+			c.addHit(e, where)
 		}
 	}
 	share := func(where side) Share {
@@ -68,11 +74,12 @@ func (q *inquiry) compare(settings, among []setting) *comparison {
 
 // passScale returns how many of a job's passes each one with known settings
 // stands for. If none has them, its failures have no denominator.
-func (j *job) passScale(settings []setting) (scale float64, ok bool) {
+func (j *job) passScale(cohorts []cohort, settings []setting) (scale float64, ok bool) {
 	var told Share
-	for _, e := range j.executions {
-		if e.passed() {
-			told.add(e.side(settings) != untold)
+	for _, group := range cohorts {
+		told.Of += group.passes
+		if group.side(settings) != untold {
+			told.Count += group.passes
 		}
 	}
 	if told.Count == 0 {
@@ -87,27 +94,22 @@ func (e *execution) passesAreListed() bool {
 	return e.attempt.Observed() || e.job.family.passed
 }
 
-func (c *census) add(e *execution, where side, scale float64, hit bool) {
-	if e.passed() {
-		c.passes[where] += scale
-	} else {
-		c.failures[where]++
-	}
-	if hit {
-		c.hits[where]++
-	}
+func (c *census) add(group cohort, where side, scale float64) {
+	c.failures[where] += group.failures
+	c.firstFailures[where] += group.firstFailures
+	c.passes[where] += scale * float64(group.passes)
+	c.firstPasses[where] += scale * float64(group.firstPasses)
+	c.squares += scale * scale * float64(group.firstPasses)
+}
+
+func (c *census) addHit(e *execution, where side) {
+	c.hits[where]++
 	switch {
 	case e.rerun:
-	case e.passed():
-		c.firstPasses[where] += scale
-		c.squares += scale * scale
+	case where == inside:
+		c.chainsHit[e.attempt.chain] = true
 	default:
-		c.firstFailures[where]++
-		if hit && where == inside {
-			c.chainsHit[e.attempt.chain] = true
-		} else if hit {
-			c.firstMisses++
-		}
+		c.firstMisses++
 	}
 }
 

@@ -44,7 +44,7 @@ func gather(runs []ci.PastRun) *evidence {
 		total += len(runs[i].Jobs)
 	}
 	ev := &evidence{attempts: make([]attempt, len(runs)), executions: make([]execution, 0, total)}
-	profiles := profiles{}
+	profiles := newProfiles(runs)
 	for i := range runs {
 		a, start := &ev.attempts[i], len(ev.executions)
 		a.PastRun, a.place = &runs[i], i

@@ -14,6 +14,7 @@ type job struct {
 	place      int
 	family     *family
 	executions []*execution // oldest first
+	cohorts    []cohort
 }
 
 // family is the jobs that differ only in their settings, like a matrix's.

@@ -98,7 +98,7 @@ func (r Row) plainGreen() bool {
 }
 
 // mainDimensions returns those that vary among the rows' jobs, that most of
-// them have, and that their names don't already tell.
+// them have, and that their names don't already tell. Identifiers are none of them.
 func mainDimensions(rows []Row) []string {
 	counts, values := map[string]int{}, map[string]map[string]bool{}
 	jobs := 0
@@ -117,7 +117,7 @@ func mainDimensions(rows []Row) []string {
 		}
 	}
 	maps.DeleteFunc(counts, func(name string, count int) bool {
-		return 4*count < jobs || (len(values[name]) == 1 && count == jobs && jobs > 1)
+		return 4*count < jobs || (len(values[name]) == 1 && count == jobs && jobs > 1) || (len(values[name]) == count && count > 20)
 	})
 	names := slices.SortedFunc(maps.Keys(counts), func(a, b string) int {
 		return cmp.Or(cmp.Compare(counts[b], counts[a]), cmp.Compare(len(values[b]), len(values[a])), cmp.Compare(a, b))

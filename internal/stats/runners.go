@@ -28,7 +28,7 @@ func (ev *evidence) runners(failures []*occurrences) []Runner {
 		}
 		name := e.Runner
 		if e.Hosted {
-			name = "" // together they are one more peer
+			name = ""
 		}
 		m := entry(byName, name)
 		if m.Own.Of == 0 {

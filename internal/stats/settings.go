@@ -35,17 +35,17 @@ func (ev *evidence) explain(failures []*occurrences) {
 // inquiry compares a failure's executions with the others of the jobs that it
 // struck, and of those jobs' families.
 type inquiry struct {
-	hits       map[*execution]bool
+	hits       []*execution
 	jobs       []*job
-	candidates []setting // each covers most occurrences
-	dimensions int       // how many might have been a candidate
+	cohorts    [][]cohort // of each job
+	candidates []setting  // each covers most occurrences
+	dimensions int        // how many might have been a candidate
 }
 
 func newInquiry(o *occurrences) *inquiry {
-	q := &inquiry{hits: make(map[*execution]bool, len(o.hits))}
+	q := &inquiry{hits: o.hits}
 	families, counts, names := map[*family]bool{}, map[setting]int{}, map[string]bool{}
 	for _, e := range o.hits {
-		q.hits[e] = true
 		if !families[e.job.family] {
 			families[e.job.family], q.jobs = true, append(q.jobs, e.job.family.jobs...)
 		}
@@ -70,6 +70,9 @@ func newInquiry(o *occurrences) *inquiry {
 			q.dimensions--
 		}
 	}
+	for i := 0; i < len(q.jobs) && len(q.candidates) > 0; i++ {
+		q.cohorts = append(q.cohorts, q.jobs[i].alikeIn(q.candidates))
+	}
 	return q
 }
 
@@ -85,8 +88,8 @@ func known(executions []*execution, name string) int {
 
 func (q *inquiry) varies(s setting) bool {
 	for _, j := range q.jobs {
-		for _, e := range j.executions {
-			if value, ok := e.setting(s.name); ok && value != s.value {
+		for _, group := range j.byProfile() {
+			if value, ok := group.setting(s.name); ok && value != s.value {
 				return true
 			}
 		}

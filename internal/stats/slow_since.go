@@ -71,9 +71,8 @@ func (s *split) changedSettings() []setting {
 		}
 		return with.Rate()
 	}
-	typical := slices.SortedFunc(slices.Values(s.slow[len(s.slow)/2].settings), func(a, b setting) int { return cmp.Compare(a.name, b.name) })
 	var changed []setting
-	for _, one := range typical {
+	for _, one := range s.slow[len(s.slow)/2].settings {
 		if len(changed) < 2 && share(s.slow, one) >= 0.9 && share(s.usual, one) <= 0.1 {
 			changed = append(changed, one)
 		}

@@ -29,6 +29,9 @@ func (r Reader) History(ctx context.Context, repoID int64, span Span, keep func(
 	return l.runs, nil
 }
 
+// mostShared bounds what is kept of values that may never repeat.
+const mostShared = 20_000
+
 // historyLoader shares the strings and dimensions that repeat from row to row.
 type historyLoader struct {
 	Reader
@@ -38,6 +41,7 @@ type historyLoader struct {
 	runAt      map[int64]int
 	words      map[string]string
 	dimensions map[string]ci.Dimensions
+	decoded    ci.Dimensions
 }
 
 func (l *historyLoader) share(words ...*string) {
@@ -47,7 +51,7 @@ func (l *historyLoader) share(words ...*string) {
 		}
 		if shared, ok := l.words[*word]; ok {
 			*word = shared
-		} else {
+		} else if len(l.words) < mostShared {
 			l.words[*word] = *word
 		}
 	}
@@ -128,8 +132,16 @@ func (l *historyLoader) decode(text string) (ci.Dimensions, error) {
 	if seen || text == "" {
 		return dimensions, nil
 	}
-	err := json.Unmarshal([]byte(text), &dimensions)
-	l.dimensions[text] = dimensions
+	clear(l.decoded)
+	err := json.Unmarshal([]byte(text), &l.decoded)
+	dimensions = make(ci.Dimensions, len(l.decoded))
+	for name, value := range l.decoded {
+		l.share(&name, &value)
+		dimensions[name] = value
+	}
+	if len(l.dimensions) < mostShared {
+		l.dimensions[text] = dimensions
+	}
 	return dimensions, err
 }
 
