@@ -11,9 +11,10 @@ import (
 // branch is one alternative of a pattern. Package regexp takes time in
 // proportion to an expression's size, so each is filtered and run by itself.
 type branch struct {
-	needs  []choice // every match holds a literal of each; the most telling first
-	plain  bool     // holding the one literal is all that it asks
-	regexp *lazyRegexp
+	needs   []choice // every match holds a literal of each; the most telling first
+	plain   bool     // holding the one literal is all that it asks
+	indexed bool     // its first choice is long enough for a Set to filter by
+	regexp  *lazyRegexp
 }
 
 func parseBranch(expr string) (branch, error) {
@@ -27,28 +28,42 @@ func parseBranch(expr string) (branch, error) {
 	f := study(tree)
 	needs := f.required()
 	slices.SortStableFunc(needs, func(a, b choice) int { return b.worth() - a.worth() })
-	return branch{needs, tree.Op == syntax.OpLiteral && f.spellings != nil, &lazyRegexp{expr: expr}}, nil
+	return newBranch(expr, needs, tree.Op == syntax.OpLiteral && f.spellings != nil), nil
 }
 
 func textBranch(text string) branch {
 	text = strings.ToValidUTF8(text, string(utf8.RuneError))
-	b := branch{regexp: &lazyRegexp{expr: regexp.QuoteMeta(text)}}
 	// To regexp, U+FFFD also stands for any invalid byte.
-	if text != "" && !strings.ContainsRune(text, utf8.RuneError) {
-		b.needs, b.plain = []choice{{{text: text}}}, true
+	if text == "" || strings.ContainsRune(text, utf8.RuneError) {
+		return newBranch(regexp.QuoteMeta(text), nil, false)
 	}
-	return b
+	return newBranch(regexp.QuoteMeta(text), []choice{{{text: text}}}, true)
 }
 
-func (b *branch) indexed() bool { return len(b.needs) > 0 && b.needs[0].shortest() >= minLiteral }
+func newBranch(expr string, needs []choice, plain bool) branch {
+	return branch{needs, plain, len(needs) > 0 && needs[0].shortest() >= minLiteral, &lazyRegexp{expr: expr}}
+}
 
 // match may miss in a line that hasOddFold.
 func (b *branch) match(line []byte) bool {
-	return b.possible(line) && (b.plain || b.regexp.get().Match(line))
+	if b.regexp.hot() && !b.indexed {
+		return b.regexp.match(line)
+	}
+	return b.possible(line) && (b.plain || b.regexp.match(line))
 }
 
-func (b *branch) possible(text []byte) bool {
-	for _, need := range b.needs {
+// confirm is match for a line in which a Set has found what it indexed.
+func (b *branch) confirm(line []byte) bool {
+	if !b.indexed {
+		return b.match(line)
+	}
+	return b.plain || (b.regexp.hot() || holdsAll(line, b.needs[1:])) && b.regexp.match(line)
+}
+
+func (b *branch) possible(text []byte) bool { return holdsAll(text, b.needs) }
+
+func holdsAll(text []byte, needs []choice) bool {
+	for _, need := range needs {
 		if !need.in(text) {
 			return false
 		}

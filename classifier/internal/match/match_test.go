@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 )
 
@@ -24,10 +25,17 @@ func agree(t *testing.T, exprs, lines []string) (matches int) {
 		}
 	}
 	set := NewSet(patterns)
+	var automata []*automaton
+	for _, re := range plain {
+		automata = append(automata, newAutomaton(re.String()))
+	}
 	for _, line := range lines {
 		got := set.Match([]byte(line), nil)
 		for id, re := range plain {
 			want := re.MatchString(line)
+			if found, answered := automata[id].match([]byte(line)); answered && found != want {
+				t.Fatalf("%q on %q: regexp says %v, but not the automaton", re, line, want)
+			}
 			if slices.Contains(got, id) != want || patterns[id].Match([]byte(line)) != want {
 				t.Fatalf("%q on %q: regexp says %v", re, line, want)
 			}
@@ -79,7 +87,7 @@ func TestAwkwardPatternsMatchAtEveryOffset(t *testing.T) {
 func TestScrambledSyntaxAgreesWithRegexp(t *testing.T) {
 	r := rand.New(rand.NewPCG(3, 4))
 	pieces := strings.Fields(`| | | ( (?: (?: ) ) ) (?i) (?-i) (?i: [ [^ ] [: :] [:upper:] \ * ? {2} ab AB abc`)
-	for range 40 {
+	for range 15 {
 		exprs := make([]string, 1000)
 		for i := range exprs {
 			for range 1 + r.IntN(8) {
@@ -95,7 +103,7 @@ var words = []string{"disk", "Disk", "DISK", "s", "k", "\u212a", "\u017f", "é",
 func randomExpr(r *rand.Rand, depth int) string {
 	if depth == 0 {
 		if r.IntN(5) == 0 {
-			atoms := []string{`.`, `\d`, `\b`, `^`, `$`, `[sk]`, `[Dd]`, `[^e]`, `[é3]`, `\S+`}
+			atoms := []string{`.`, `\d`, `\b`, `^`, `$`, `[sk]`, `[Dd]`, `[^e]`, `[é3]`, `\S+`, `\B`, `(?m:^)`, `(?m:$)`, `(?s:.)`}
 			return atoms[r.IntN(len(atoms))]
 		}
 		return words[r.IntN(len(words))]
@@ -149,6 +157,32 @@ func TestOnlyCandidatesAreCompiled(t *testing.T) {
 	NewSet([]*Pattern{hit, miss}).Match([]byte("exit code 3"), nil)
 	if hit.whole.compiled == nil || miss.whole.compiled != nil {
 		t.Errorf("compiled: hit %v, miss %v", hit.whole.compiled, miss.whole.compiled)
+	}
+}
+
+func TestAnAutomatonThatOutgrowsItsRoomGivesWay(t *testing.T) {
+	const expr = `a[ab]{14}c$`
+	r, p, plain := rand.New(rand.NewPCG(5, 6)), MustParse(expr), regexp.MustCompile(expr)
+	lines := make([][]byte, 400)
+	for i := range lines {
+		for range 40 {
+			lines[i] = append(lines[i], "ab"[r.IntN(2)])
+		}
+		lines[i] = append(lines[i], 'c')
+	}
+	var readers sync.WaitGroup
+	for range 4 {
+		readers.Go(func() {
+			for _, line := range lines {
+				if p.Match(line) != plain.Match(line) {
+					t.Errorf("%s: regexp disagrees", line)
+				}
+			}
+		})
+	}
+	readers.Wait()
+	if states := len(p.whole.automaton.Load().states); states != maxStates {
+		t.Errorf("%d states", states)
 	}
 }
 

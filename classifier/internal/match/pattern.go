@@ -1,7 +1,8 @@
 // Package match tries thousands of regular expressions on a line for about
 // the price of reading it. A table of 4-grams rules out the patterns whose
 // required text is absent, and a pattern is compiled only once a line gets
-// past that. The result is always that of package regexp.
+// past that. One that many lines get past becomes a deterministic automaton.
+// The result is always that of package regexp.
 package match
 
 import (
@@ -20,17 +21,6 @@ type Pattern struct {
 	// alone is a Set of only this pattern, if it has too many literals to look for one by one.
 	alone     *Set
 	aloneOnce sync.Once
-}
-
-type lazyRegexp struct {
-	expr     string
-	once     sync.Once
-	compiled *regexp.Regexp
-}
-
-func (l *lazyRegexp) get() *regexp.Regexp {
-	l.once.Do(func() { l.compiled = regexp.MustCompile(l.expr) })
-	return l.compiled
 }
 
 // Parse reads an RE2 expression, and fails exactly when regexp.Compile would.
@@ -89,7 +79,7 @@ func (p *Pattern) Regexp() *regexp.Regexp { return p.whole.get() }
 // Indexed reports whether the pattern requires enough plain text for a Set to
 // filter by. If not, it is tried on every line.
 func (p *Pattern) Indexed() bool {
-	return !slices.ContainsFunc(p.branches, func(b branch) bool { return !b.indexed() })
+	return !slices.ContainsFunc(p.branches, func(b branch) bool { return !b.indexed })
 }
 
 // Match reports whether the line holds a match.
@@ -119,7 +109,7 @@ const setCost = 8
 
 func (p *Pattern) searchCost() (cost int) {
 	for _, b := range p.branches {
-		if !b.indexed() {
+		if !b.indexed {
 			continue
 		}
 		for _, l := range b.needs[0] {

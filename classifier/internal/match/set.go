@@ -25,7 +25,7 @@ func NewSet(patterns []*Pattern) *Set {
 	for position, p := range patterns {
 		for i := range p.branches {
 			b, id := &p.branches[i], len(s.branches)
-			if s.branches = append(s.branches, member{b, position}); !b.indexed() {
+			if s.branches = append(s.branches, member{b, position}); !b.indexed {
 				s.unindexed = append(s.unindexed, id)
 				continue
 			}
@@ -55,7 +55,7 @@ func (s *Set) Match(line []byte, dst []int) []int {
 	}
 	slices.Sort(found)
 	for _, id := range found {
-		if b := s.branches[id]; (len(dst) == start || dst[len(dst)-1] != b.pattern) && b.match(line) {
+		if b := s.branches[id]; (len(dst) == start || dst[len(dst)-1] != b.pattern) && b.confirm(line) {
 			dst = append(dst, b.pattern)
 		}
 	}

@@ -1,0 +1,176 @@
+package match
+
+import (
+	"encoding/binary"
+	"regexp/syntax"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"unicode/utf8"
+)
+
+// maxStates bounds an automaton's memory. Past it, the answer is left to package regexp.
+const maxStates = 600
+
+// automaton is a deterministic automaton, built as lines walk it. It takes one
+// step for each byte, where package regexp takes one for each live thread.
+type automaton struct {
+	prog    *syntax.Prog
+	class   [utf8.RuneSelf]uint8 // characters of one class are alike to the program
+	classes int
+	start   *state
+
+	mu     sync.Mutex
+	states map[string]*state
+	wide   map[wideStep]*state
+}
+
+type wideStep struct {
+	from *state
+	r    rune
+}
+
+// state is the threads that wait at a place in the line.
+type state struct {
+	next     []atomic.Pointer[state] // by class
+	threads  []uint32
+	previous rune // stands for the character before, as far as anchors care
+	atEnd    bool // it is a match if the line ends here
+	final    bool // the rest of the line can't change atEnd
+}
+
+var matched, dead = &state{atEnd: true, final: true}, &state{final: true}
+
+// newAutomaton takes an expression that is known to compile.
+func newAutomaton(expr string) *automaton {
+	tree, _ := syntax.Parse(expr, syntax.Perl)
+	prog, _ := syntax.Compile(tree.Simplify())
+	a := &automaton{prog: prog, states: map[string]*state{}, wide: map[wideStep]*state{}}
+	known := map[string]uint8{}
+	for r := range rune(utf8.RuneSelf) {
+		traits := []byte{byte(kindOf(r))}
+		for pc := range prog.Inst {
+			if consumes(&prog.Inst[pc], r) {
+				traits = binary.AppendUvarint(traits, uint64(pc))
+			}
+		}
+		if _, seen := known[string(traits)]; !seen {
+			known[string(traits)] = uint8(len(known))
+		}
+		a.class[r] = known[string(traits)]
+	}
+	a.classes = len(known)
+	a.start = a.stateOf([]uint32{uint32(prog.Start)}, -1)
+	return a
+}
+
+// match has no answer if the line needs more states than there is room for.
+func (a *automaton) match(line []byte) (found, answered bool) {
+	s := a.start
+	for i := 0; i < len(line) && !s.final; {
+		if c := line[i]; c < utf8.RuneSelf {
+			if next := s.next[a.class[c]].Load(); next != nil {
+				s, i = next, i+1
+				continue
+			}
+		}
+		r, width := utf8.DecodeRune(line[i:])
+		if s, i = a.step(s, r), i+width; s == nil {
+			return false, false
+		}
+	}
+	return s.atEnd, true
+}
+
+// step works out where a character leads, and remembers it.
+func (a *automaton) step(from *state, r rune) *state {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if to := a.wide[wideStep{from, r}]; to != nil {
+		return to
+	}
+	to := matched
+	if ready, done := a.follow(from.threads, from.previous, r); !done {
+		var threads []uint32
+		if a.prog.StartCond()&syntax.EmptyBeginText == 0 {
+			threads = append(threads, uint32(a.prog.Start))
+		}
+		for _, inst := range ready {
+			if consumes(inst, r) {
+				threads = append(threads, inst.Out)
+			}
+		}
+		slices.Sort(threads)
+		to = a.stateOf(slices.Compact(threads), kindOf(r))
+	}
+	if r < utf8.RuneSelf {
+		from.next[a.class[r]].Store(to)
+	} else if len(a.wide) < maxStates {
+		a.wide[wideStep{from, r}] = to
+	}
+	return to
+}
+
+func (a *automaton) stateOf(threads []uint32, previous rune) *state {
+	if len(threads) == 0 {
+		return dead
+	}
+	key := []byte{byte(previous)}
+	for _, pc := range threads {
+		key = binary.AppendUvarint(key, uint64(pc))
+	}
+	if s := a.states[string(key)]; s != nil || len(a.states) == maxStates {
+		return s
+	}
+	s := &state{next: make([]atomic.Pointer[state], a.classes), threads: threads, previous: previous}
+	_, s.atEnd = a.follow(threads, previous, -1)
+	a.states[string(key)] = s
+	return s
+}
+
+// follow runs the threads between two characters, until each wants one or the program is done.
+func (a *automaton) follow(threads []uint32, previous, next rune) (ready []*syntax.Inst, done bool) {
+	anchors := syntax.EmptyOpContext(previous, next)
+	seen := make([]bool, len(a.prog.Inst))
+	for todo := slices.Clone(threads); len(todo) > 0; {
+		pc := todo[len(todo)-1]
+		if todo = todo[:len(todo)-1]; seen[pc] {
+			continue
+		}
+		seen[pc] = true
+		switch inst := &a.prog.Inst[pc]; inst.Op {
+		case syntax.InstMatch:
+			return nil, true
+		case syntax.InstAlt, syntax.InstAltMatch:
+			todo = append(todo, inst.Out, inst.Arg)
+		case syntax.InstCapture, syntax.InstNop:
+			todo = append(todo, inst.Out)
+		case syntax.InstEmptyWidth:
+			if syntax.EmptyOp(inst.Arg)&^anchors == 0 {
+				todo = append(todo, inst.Out)
+			}
+		default:
+			ready = append(ready, inst)
+		}
+	}
+	return ready, false
+}
+
+func consumes(inst *syntax.Inst, r rune) bool {
+	switch inst.Op {
+	case syntax.InstRune, syntax.InstRune1, syntax.InstRuneAny, syntax.InstRuneAnyNotNL:
+		return inst.MatchRune(r)
+	}
+	return false
+}
+
+// kindOf returns a character that anchors can't tell from r.
+func kindOf(r rune) rune {
+	switch {
+	case r == '\n':
+		return r
+	case syntax.IsWordChar(r):
+		return 'a'
+	}
+	return ' '
+}
