@@ -56,13 +56,15 @@ func Run(ctx context.Context, options Options) (err error) {
 	}
 	defer func() { err = errors.Join(err, s.Stop()) }()
 
+	next := "- `mulligan demo --log FILE` plays a failed log of your own."
 	if options.Log != nil {
 		s.playLog(options.Log, options.LogName, dir)
+		next = "- `mulligan classify FILE...` gives the verdict alone, for any number of logs."
 	} else {
 		s.playStory()
 	}
 	if options.Dashboard == "" {
-		s.say(nextSteps)
+		s.say(nextSteps, next)
 		return s.err
 	}
 	s.playMonth(now, options.Progress)
@@ -73,7 +75,6 @@ func Run(ctx context.Context, options Options) (err error) {
 	return s.err
 }
 
-const nextSteps = "## Next\n\n" +
-	"- `mulligan demo --log FILE` plays a failed log of your own.\n" +
+const nextSteps = "## Next\n\n%s\n" +
 	"- `mulligan demo --keep` leaves the dashboard up, with a month of runs.\n" +
 	"- `mulligan audit OWNER/NAME` shows what it would have done in your repository, and writes nothing there."

@@ -65,7 +65,7 @@ func whyNot(d ci.Decision) string {
 	name, signature := Code(d.Name, nameLimit), Code(d.Signature, nameLimit)
 	switch d.Ruling {
 	case ci.Blocked:
-		return "nothing excuses the failure of " + name + ", so the run would stay red anyway"
+		return "nothing excuses the failure of " + name
 	case ci.StillFailing:
 		return name + " was re-run and failed the same way, which ends automatic re-runs"
 	case ci.NoRetry:

@@ -88,7 +88,11 @@ func (p *page) list(list *ast.List, room int) (lines []line) {
 func (p *page) code(node ast.Node, room int) (lines []line) {
 	margin := lineOf("    ", 0)
 	for text := range strings.Lines(string(node.Lines().Value(p.source))) {
-		lines = append(lines, lineOf(strings.TrimSuffix(text, "\n"), cyan).cut(room-margin.width()))
+		if l := lineOf(strings.TrimSuffix(text, "\n"), cyan); p.Piped || len(l) == 0 {
+			lines = append(lines, l)
+		} else {
+			lines = append(lines, l.wrap(room-margin.width())...)
+		}
 	}
 	return indented(lines, margin, margin)
 }

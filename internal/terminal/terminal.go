@@ -19,6 +19,7 @@ const (
 type Screen struct {
 	Width  int
 	Colour bool
+	Piped  bool // lines of code stay whole, for whatever searches them
 	Unfold bool // show what GitHub shows only after a click
 	// Spare names the columns that a table gives up, in this order, while it is too wide.
 	Spare []string
@@ -28,11 +29,11 @@ type Screen struct {
 func For(w io.Writer) Screen {
 	file, isFile := w.(*os.File)
 	if !isFile {
-		return Screen{Width: usual}
+		return Screen{Width: usual, Piped: true}
 	}
 	columns, _, err := term.GetSize(int(file.Fd()))
 	if err != nil || columns == 0 {
-		return Screen{Width: usual}
+		return Screen{Width: usual, Piped: true}
 	}
 	return Screen{Width: min(max(columns-1, narrowest), widest), Colour: os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"}
 }

@@ -21,6 +21,8 @@ func TestShow(t *testing.T) {
 		"open":    {terminal.Screen{Width: 24, Unfold: true}, fold, "Before.\n\n▾ Log of a & b\n    hidden\n\nAfter.\n"},
 		"table":   {plain, "| job | none | error |\n|-|-|-|\n| 日本 | | `a \\| b, and much more of it` |", "job   error\n日本  a | b, and much m…\n"},
 		"spare":   {terminal.Screen{Width: 18, Spare: []string{"date", "job"}}, "| job | date | runs passed |\n|-|-|-|\n| compile | 2026-01-02 | 1 of 2 |", "         runs\njob      passed\ncompile  1 of 2\n"},
+		"code":    {plain, "```\none two three four five\n\nsix\n```", "    one two three four\n    five\n\n    six\n"},
+		"piped":   {terminal.Screen{Width: 24, Piped: true}, "```\none two three four five\n```", "    one two three four five\n"},
 		"colour":  {terminal.Screen{Width: 24, Colour: true}, "a `b` **c**", "a \x1b[0;36mb\x1b[0m \x1b[0;1mc\x1b[0m\n"},
 		"control": {plain, "a\x1b[2Jb&#27;c", "a[2Jbc\n"},
 	} {
