@@ -22,8 +22,13 @@ func (c *Classifier) result(found cause.Found) Result {
 	all := found.Failures
 	slices.SortStableFunc(all, func(a, b *cause.Failure) int { return c.gravity(b) - c.gravity(a) })
 	listed, named := map[[2]string]bool{}, map[string]bool{"": true}
+	seen := map[[2]string]bool{}
 	for _, f := range all {
 		r.OwnWork = r.OwnWork || f.OwnWork()
+		if seen[[2]string{f.Test, f.Gist}] {
+			continue
+		}
+		seen[[2]string{f.Test, f.Gist}] = true
 		if len(r.Failures) == maxFailures {
 			r.Omitted++
 			continue

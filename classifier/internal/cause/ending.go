@@ -15,6 +15,8 @@ const (
 	longestEnding = 400 // lines
 	// longestLull is how many ordinary lines may part two errors of one ending.
 	longestLull = 6
+	// longestQuiet is how many may follow the last.
+	longestQuiet = 40
 
 	loud = wording.Error | wording.Exception
 	soft = wording.Warning | wording.Retry
@@ -22,11 +24,12 @@ const (
 
 // said is a line of an ending.
 type said struct {
-	at     int
-	text   string
-	traits wording.Traits
-	wrapUp bool
-	rule   *known.Rule // the best signature that matches it
+	at      int
+	text    string
+	traits  wording.Traits
+	wrapUp  bool
+	summary bool
+	rule    *known.Rule // the best signature that matches it
 }
 
 // The weights of a line as a cause.
@@ -80,15 +83,15 @@ var isIdle = match.Lazily(`^(?:\++|\$) (?:exit|return|echo|printf|sleep|rm|clean
 func (v *view) ending(step steps.Step) *ending {
 	e := &ending{view: v, Step: step, wentOn: -1}
 	first := max(len(v.lines)-longestEnding, 0)
-	heaviest, lull := ordinary, 0
-	rules := e.rulesFrom(first)
+	heaviest, lull, touched := ordinary, 0, false
+	applies := func(rule *known.Rule) bool { return v.applies(rule, "") }
 	at := len(v.lines) - 1
-	for ; at >= first && !v.claimed[at] && (heaviest < troubled || lull <= longestLull); at-- {
+	for ; at >= first && !v.claimed[at] && (lull <= longestLull || heaviest < troubled && lull <= longestQuiet); at-- {
 		line := v.lines[at]
 		if line.Evidence() == "" && (line.Kind != steps.Echo || isIdle(line.Text)) {
 			continue
 		}
-		s := said{at: at, text: line.Text, traits: wording.Of(line.Text), rule: rules[at]}
+		s := said{at: at, text: line.Text, traits: wording.Of(line.Text)}
 		role := tools.RoleOf(line.Text)
 		if line.Kind == steps.Echo || role == tools.Success || s.traits.Any(wording.Pass) && role != tools.WrapUp {
 			if heaviest >= troubled {
@@ -100,26 +103,29 @@ func (v *view) ending(step steps.Step) *ending {
 		}
 		if isDiffHeading(line.Text) {
 			s.traits = wording.Trouble
-		} else if v.isQuoted(at) {
+		} else if s.traits.Any(loud|wording.Trouble|wording.Hint) && v.isQuoted(at) {
 			s.traits = wording.Quote | s.traits&wording.Hint
 		}
-		if (hasPosition(line.Text) || isErrorChain(line.Text)) && !s.traits.Any(soft|wording.Frame) && !strings.Contains(line.Text, ": note: ") {
+		if heaviest < troubled && !s.traits.Any(soft|wording.Frame) && (hasPosition(line.Text) || isErrorChain(line.Text)) && !strings.Contains(line.Text, ": note: ") {
 			s.traits = s.traits&^wording.Quote | wording.Hint
 		}
 		if s.wrapUp = role == tools.WrapUp; line.Kind == steps.Annotation {
 			s.traits = s.traits&^(wording.Advice|wording.Warning) | wording.Error
 		}
-		if s.weight() >= troubled && isSummary(s.text) && s.rule == nil {
-			lull = min(lull, 0)
-		} else if s.weight() >= troubled || s.rule != nil {
-			heaviest, lull = max(heaviest, s.weight(), troubled), 0
-		} else if s.isPlain() {
+		touches := v.book.Touches(line.Text, applies)
+		touched, s.summary = touched || touches, s.weight() >= troubled && isSummary(s.text)
+		switch {
+		case touches && !v.isQuoted(at) || s.weight() >= troubled && !s.summary:
+			heaviest, lull = troubled, 0
+		case s.summary:
+			lull = 0
+		case s.isPlain():
 			lull++
 		}
 		e.said = append(e.said, s)
 	}
 	slices.Reverse(e.said)
-	if len(rules) == 0 {
+	if !touched || !e.findRules() {
 		e.unwrap()
 	}
 	for ; at >= first && !v.claimed[at] && !e.afterCommand; at-- {
@@ -128,20 +134,24 @@ func (v *view) ending(step steps.Step) *ending {
 	return e
 }
 
-// rulesFrom returns the best signature of each line from first on.
-func (e *ending) rulesFrom(first int) map[int]*known.Rule {
-	rules := map[int]*known.Rule{}
-	for _, hit := range e.search(first, len(e.lines)-1, "") {
-		if hit.Outranks(rules[hit.At]) && (hit.Own || !e.isQuoted(hit.At) && !(hasPosition(e.text(hit.At)) && isInQuotes(e.text(hit.At), hit.Rule))) {
-			rules[hit.At] = hit.Rule
+// findRules gives each line its best signature, and reports whether any has one.
+func (e *ending) findRules() (found bool) {
+	const leadIn = 40 // room for the earlier lines of a signature with several
+	for _, hit := range e.search(e.said[0].at-leadIn, len(e.lines)-1, "") {
+		i, isSaid := slices.BinarySearchFunc(e.said, hit.At, func(s said, at int) int { return s.at - at })
+		if !isSaid || !hit.Outranks(e.said[i].rule) {
+			continue
+		}
+		if s := &e.said[i]; hit.Own || !e.isQuoted(s.at) && (!hasPosition(s.text) || !isInQuotes(s.text, hit.Rule)) {
+			s.rule, found = hit.Rule, true
 		}
 	}
-	return rules
+	return found
 }
 
 // unwrap finds a fault whose words a tool has broken across two lines of a box or an indented message.
 func (e *ending) unwrap() {
-	for i := max(len(e.said)-excerptLines, 0); i+1 < len(e.said); i++ {
+	for i := max(len(e.said)-12, 0); i+1 < len(e.said); i++ {
 		s, next := &e.said[i], e.said[i+1]
 		rest := strings.TrimLeft(next.text, "│ ")
 		if width := len(s.text); next.at != s.at+1 || width < 60 || width > 125 || len(rest) == len(next.text) || (s.traits | next.traits).Any(wording.Quote|wording.Frame) {
@@ -185,7 +195,7 @@ func (e *ending) failures() []*Failure {
 func (e *ending) failure(i int, kind Kind, rule *known.Rule) *Failure {
 	s := e.said[i]
 	f := &Failure{Kind: kind, Rule: rule, Gist: strings.Clone(s.text), unclear: e.Outcome != steps.Failed}
-	f.guess = rule == nil && (s.weight() < troubled || s.at < e.wentOn || isSummary(s.text))
+	f.guess = rule == nil && (s.weight() < troubled || s.at < e.wentOn || s.summary)
 	if strings.HasSuffix(s.text, ":") && i+1 < len(e.said) {
 		f.Gist += " " + e.said[i+1].text
 	}

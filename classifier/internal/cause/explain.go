@@ -27,7 +27,17 @@ func (v *view) explain(f tools.Finding) (best known.Hit, found bool) {
 		from = v.leadIn(f.From)
 	}
 	const longestEvidence = 3000
-	for _, hit := range v.search(max(from, f.At-longestEvidence), min(f.End, f.At+longestEvidence), f.Test) {
+	to := f.To
+	if v.book.HasOwn {
+		to = f.End
+	}
+	for i := f.From; i <= f.To && !f.SetUp && f.Kind == tools.Test; i++ {
+		f.SetUp = isSetUpWork(v.text(i))
+	}
+	wanted := func(rule *known.Rule) bool {
+		return (rule.Own || rule.Machine || f.SetUp) && v.applies(rule, f.Test)
+	}
+	for _, hit := range v.book.Search(v.lines, max(from, f.At-longestEvidence), min(to, f.At+longestEvidence), wanted) {
 		if hit.Outranks(best.Rule) && (hit.Own || v.excuses(hit, f)) {
 			best = hit
 		}
@@ -53,10 +63,7 @@ func (v *view) leadIn(at int) int {
 // excuses reports whether a built-in signature may account for a job's own
 // failed work: the machine failed under it, or a download in its set-up did.
 func (v *view) excuses(hit known.Hit, f tools.Finding) bool {
-	for i := f.From; i <= f.To && !f.SetUp && f.Kind == tools.Test; i++ {
-		f.SetUp = isSetUpWork(v.text(i))
-	}
-	if hit.At > f.To || !hit.Machine && !f.SetUp || v.isQuoted(hit.At) || isOwnLimit(v.text(hit.At)) {
+	if hit.At > f.To || v.isQuoted(hit.At) || isOwnLimit(v.text(hit.At)) {
 		return false
 	}
 	const comparing = wording.Assertion | wording.Warning

@@ -116,7 +116,7 @@ func (v *view) withoutVague(findings []tools.Finding) []tools.Finding {
 // lastSuccess returns the last line to show that the job went on and did well, or -1.
 func (v *view) lastSuccess(findings []tools.Finding) int {
 	first := slices.IndexFunc(findings, func(f tools.Finding) bool { return f.Kind != tools.Test })
-	for i := len(v.lines) - 1; first >= 0 && i > findings[first].End; i-- {
+	for i := len(v.lines) - 1; first >= 0 && i > max(findings[first].End, len(v.lines)-longestEnding); i-- {
 		if tools.RoleOf(v.text(i)) == tools.Success {
 			return i
 		}

@@ -30,8 +30,8 @@ func excuseByMachine(failures []*Failure, machine *known.Rule) (excused bool) {
 
 // diagnose reads a step that ran after a failure for the kernel's word that the machine broke.
 func (v *view) diagnose() {
-	for _, hit := range v.search(len(v.lines)-longestEnding, len(v.lines)-1, "") {
-		if !hit.Machine || !isDiagnosis(v.text(hit.At)) {
+	for _, hit := range v.searchMachine(len(v.lines)-100, len(v.lines)-1) {
+		if !isDiagnosis(v.text(hit.At)) {
 			continue
 		}
 		same := func(f *Failure) bool { return f.Rule == hit.Rule }
@@ -47,11 +47,15 @@ func (v *view) diagnose() {
 // machineNear returns a fault of the machine that a tool reported as an error close to a line.
 func (v *view) machineNear(at int) (known.Hit, bool) {
 	const reach = 40
-	for _, hit := range v.search(at-reach, at+reach, "") {
+	for _, hit := range v.searchMachine(at-reach, at+reach) {
 		text := v.text(hit.At)
-		if traits := wording.Of(text); hit.Machine && traits.Any(loud) && !traits.Any(wording.Assertion|soft) && wording.Indent(text) == 0 && !v.isQuoted(hit.At) {
+		if traits := wording.Of(text); traits.Any(loud) && !traits.Any(wording.Assertion|soft) && wording.Indent(text) == 0 && !v.isQuoted(hit.At) {
 			return hit, true
 		}
 	}
 	return known.Hit{}, false
+}
+
+func (v *view) searchMachine(from, to int) []known.Hit {
+	return v.book.Search(v.lines, from, to, func(rule *known.Rule) bool { return rule.Machine && v.applies(rule, "") })
 }

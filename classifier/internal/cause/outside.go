@@ -132,7 +132,8 @@ func withoutRunner(text string) string {
 func (f *Finder) noted(notes []string) []*Failure {
 	var failures []*Failure
 	for _, note := range notes[:min(len(notes), maxMentions)] {
-		w := steps.WindowOf(cleanLines(note))
+		lines := cleanLines(note)
+		w := &steps.Window{Step: steps.Step{Outcome: steps.Unclear}, Lines: lines, To: len(lines)}
 		f.step = step{}
 		v := f.view(w.Lines)
 		v.readFindings(w)

@@ -28,7 +28,7 @@ func (e *ending) firstError() (best int, found bool) {
 			continue
 		case s.weight() >= troubled && isRefusal(s.text):
 			weight += 3
-		case s.weight() >= troubled && isSummary(s.text):
+		case s.summary:
 			weight, listing = 2*troubled-1, 1
 		}
 		// Of mere hints the last is the likeliest, and of chained exceptions the one that got out.

@@ -124,7 +124,7 @@ func (e *ending) follows(fault said, j int, adjoins bool) bool {
 	switch {
 	case e.explains(j), sharesLabel(fault.text, s.text):
 		return true
-	case adjoins && (wording.Indent(s.text) > 0 || isReasonless(s.text) || isSummary(s.text) || strings.HasSuffix(s.text, ":") && j+1 < len(e.said) && givesUp(e.said[j+1].text)):
+	case adjoins && (wording.Indent(s.text) > 0 || isReasonless(s.text) || s.summary || strings.HasSuffix(s.text, ":") && j+1 < len(e.said) && givesUp(e.said[j+1].text)):
 		return true
 	}
 	return s.weight() == troubled && s.traits.Any(wording.Transfer) && !isOutdated(s.text)

@@ -55,9 +55,8 @@ func NewBook(rules []Rule) *Book {
 	var patterns []*match.Pattern
 	for i := range rules {
 		b.HasOwn = b.HasOwn || rules[i].Own
-		// Last pattern first, so that one line never counts for two of them.
-		for position := len(rules[i].Patterns) - 1; position >= 0; position-- {
-			patterns = append(patterns, rules[i].Patterns[position])
+		for position, pattern := range rules[i].Patterns {
+			patterns = append(patterns, pattern)
 			b.parts = append(b.parts, part{&rules[i], position})
 		}
 	}
@@ -65,25 +64,31 @@ func NewBook(rules []Rule) *Book {
 	return b
 }
 
+// Touches reports whether a line matches the last pattern of any wanted rule.
+func (b *Book) Touches(text string, wanted func(*Rule) bool) bool {
+	var room [8]int
+	return len(b.set.MatchIf(match.Bytes(text), room[:0], func(id int) bool {
+		p := b.parts[id]
+		return p.position == len(p.rule.Patterns)-1 && wanted(p.rule)
+	})) > 0
+}
+
 // Search returns the hits of the wanted rules in lines from to to, both included.
 func (b *Book) Search(lines []steps.Line, from, to int, wanted func(*Rule) bool) []Hit {
 	var (
 		hits    []Hit
-		text    []byte
-		found   []int
+		room    [8]int
 		matched = map[*Rule]int{} // how many of a rule's patterns have been seen
 	)
+	isDue := func(id int) bool {
+		p := b.parts[id]
+		return matched[p.rule] == p.position && wanted(p.rule)
+	}
 	for at := max(from, 0); at <= min(to, len(lines)-1); at++ {
-		if text = append(text[:0], lines[at].Evidence()...); len(text) == 0 {
-			continue
-		}
-		found = b.set.Match(text, found[:0])
-		for _, id := range found {
-			switch p := b.parts[id]; {
-			case matched[p.rule] != p.position || !wanted(p.rule):
-			case p.position == len(p.rule.Patterns)-1:
+		for _, id := range b.set.MatchIf(match.Bytes(lines[at].Evidence()), room[:0], isDue) {
+			if p := b.parts[id]; p.position == len(p.rule.Patterns)-1 {
 				hits = append(hits, Hit{p.rule, at})
-			default:
+			} else {
 				matched[p.rule]++
 			}
 		}

@@ -15,6 +15,7 @@ type branch struct {
 	plain   bool     // holding the one literal is all that it asks
 	indexed bool     // its first choice is long enough for a Set to filter by
 	regexp  *lazyRegexp
+	anchor  anchor
 }
 
 func parseBranch(expr string) (branch, error) {
@@ -28,7 +29,9 @@ func parseBranch(expr string) (branch, error) {
 	f := study(tree)
 	needs := f.required()
 	slices.SortStableFunc(needs, func(a, b choice) int { return b.worth() - a.worth() })
-	return newBranch(expr, needs, tree.Op == syntax.OpLiteral && f.spellings != nil), nil
+	b := newBranch(expr, needs, tree.Op == syntax.OpLiteral && f.spellings != nil)
+	b.anchor = anchorOf(tree)
+	return b, nil
 }
 
 func textBranch(text string) branch {
@@ -41,23 +44,18 @@ func textBranch(text string) branch {
 }
 
 func newBranch(expr string, needs []choice, plain bool) branch {
-	return branch{needs, plain, len(needs) > 0 && needs[0].shortest() >= minLiteral, &lazyRegexp{expr: expr}}
+	return branch{needs: needs, plain: plain, indexed: len(needs) > 0 && needs[0].shortest() >= minLiteral, regexp: &lazyRegexp{expr: expr}}
 }
 
-// match may miss in a line that hasOddFold.
-func (b *branch) match(line []byte) bool {
-	if b.regexp.hot() && !b.indexed {
+// match takes the first so many needs as met. It may miss in a line that hasOddFold.
+func (b *branch) match(line []byte, met int) bool {
+	switch {
+	case !b.anchor.allows(line):
+		return false
+	case b.regexp.hot() && (met > 0 || !b.indexed || b.anchor.starts != nil):
 		return b.regexp.match(line)
 	}
-	return b.possible(line) && (b.plain || b.regexp.match(line))
-}
-
-// confirm is match for a line in which a Set has found what it indexed.
-func (b *branch) confirm(line []byte) bool {
-	if !b.indexed {
-		return b.match(line)
-	}
-	return b.plain || (b.regexp.hot() || holdsAll(line, b.needs[1:])) && b.regexp.match(line)
+	return holdsAll(line, b.needs[met:]) && (b.plain || b.regexp.match(line))
 }
 
 func (b *branch) possible(text []byte) bool { return holdsAll(text, b.needs) }

@@ -1,9 +1,10 @@
 package match
 
+import "math/bits"
+
 const (
-	minLiteral = 3 // a shorter literal would fill the table
-	filterBits = 17
-	bucketBits = 13
+	minLiteral = 3  // a shorter literal would fill the table
+	filterBits = 17 // at most
 
 	caseBits32 = 0x20202020
 	caseBits64 = 0x2020202020202020
@@ -13,8 +14,8 @@ const (
 // index finds literals by their 4-grams. Each literal is filed under two
 // neighbouring grams, so probing every second byte of a line meets one of them.
 type index struct {
-	filter  *[1 << filterBits]uint8 // zero where no gram hashes
-	buckets *[1 << bucketBits]int32 // 1 + the position of a chain's first entry
+	filter  []uint8 // zero where no gram hashes
+	buckets []int32 // 1 + the position of a chain's first entry
 	entries []entry
 }
 
@@ -26,77 +27,66 @@ type entry struct {
 	literal
 }
 
-func hash(gram uint32) uint32   { return gram * 0x9e3779b1 }
-func slot(gram uint32) uint32   { return hash(gram) >> (32 - filterBits) }
-func bucket(gram uint32) uint32 { return hash(gram) >> (32 - bucketBits) }
+func slot(gram uint32) uint { return uint(gram * 0x9e3779b1 >> (32 - filterBits)) }
+
+func (x *index) count(gram uint32) *uint8  { return &x.filter[slot(gram)&uint(len(x.filter)-1)] }
+func (x *index) bucket(gram uint32) *int32 { return &x.buckets[slot(gram)&uint(len(x.buckets)-1)] }
 
 func gramAt(text string, i int) uint32 {
 	return uint32(text[i]) | uint32(text[i+1])<<8 | uint32(text[i+2])<<16 | uint32(text[i+3])<<24 | caseBits32
 }
 
-type builder struct{ x index }
-
-func newBuilder() *builder {
-	return &builder{index{filter: new([1 << filterBits]uint8), buckets: new([1 << bucketBits]int32)}}
+// newIndex sizes the tables, so that those of a few literals stay in the nearest cache.
+func newIndex(literals int) index {
+	size := 1 << min(bits.Len(uint(literals))+9, filterBits)
+	return index{filter: make([]uint8, size), buckets: make([]int32, size/16), entries: make([]entry, 0, 2*literals)}
 }
 
-func (b *builder) index() index { return b.x }
-
-func (b *builder) add(branch int, l literal) {
+func (x *index) add(branch int, l literal) {
 	if len(l.text) > 4 {
-		i := b.rarest(l.text)
-		b.file(branch, l, gramAt(l.text, i), i)
-		b.file(branch, l, gramAt(l.text, i+1), i+1)
+		i := x.rarest(l.text)
+		x.file(branch, l, gramAt(l.text, i), i)
+		x.file(branch, l, gramAt(l.text, i+1), i+1)
 		return
 	}
 	// A short literal is filed with every byte that may stand beside it.
 	if len(l.text) == 4 {
-		b.file(branch, l, gramAt(l.text, 0), 0)
+		x.file(branch, l, gramAt(l.text, 0), 0)
 	}
 	head := gramAt(l.text+" ", 0) & 0xffffff
 	for c := range uint32(256) {
 		if c&caseBit == 0 {
 			continue
 		}
-		b.file(branch, l, head<<8|c, -1)
+		x.file(branch, l, head<<8|c, -1)
 		if len(l.text) == 3 {
-			b.file(branch, l, head|c<<24, 0)
+			x.file(branch, l, head|c<<24, 0)
 		}
 	}
 }
 
-func (b *builder) file(branch int, l literal, gram uint32, offset int) {
-	x := &b.x
-	head := &x.buckets[bucket(gram)]
+func (x *index) file(branch int, l literal, gram uint32, offset int) {
+	head := x.bucket(gram)
 	x.entries = append(x.entries, entry{gram, *head, int32(offset), int32(branch), l})
 	*head = int32(len(x.entries))
-	if count := &x.filter[slot(gram)]; *count < 255 {
+	if count := x.count(gram); *count < 255 {
 		*count++
 	}
 }
 
 // rarest returns the offset of the two neighbouring grams that are least likely
 // in a log, and least used by other literals.
-func (b *builder) rarest(text string) int {
+func (x *index) rarest(text string) int {
 	best, least, previous := 0, 1<<62, 0
 	for i := 0; i+4 <= len(text); i++ {
 		gram := gramAt(text, i)
-		cost := commonness(gram) * (1 + int(b.x.filter[slot(gram)]))
+		cost := commonness(gram) * (1 + int(*x.count(gram)))
 		if i > 0 && previous+cost < least {
 			best, least = i-1, previous+cost
 		}
 		previous = cost
 	}
 	return best
-}
-
-func commonness(gram uint32) int {
-	n := 1
-	for range 4 {
-		n *= weight(byte(gram))
-		gram >>= 8
-	}
-	return n
 }
 
 func weight(b byte) int {

@@ -97,7 +97,7 @@ func (p *Pattern) Match(line []byte) bool {
 		return p.Regexp().Match(line)
 	}
 	for i := range p.branches {
-		if p.branches[i].match(line) {
+		if p.branches[i].match(line, 0) {
 			return true
 		}
 	}

@@ -7,47 +7,72 @@ import (
 
 // Set tries many patterns on a line at once. It is safe for concurrent use.
 type Set struct {
-	patterns  []*Pattern
-	branches  []member // of all the patterns, in order
-	unindexed []int
+	patterns []*Pattern
+	branches []member // of all the patterns, in order
+	// A branch is found by how a line opens, or else through the index, or else tried on every line.
 	index
+	byOpening [openingKeys][]int
+	always    []int
 }
 
 type member struct {
 	*branch
 	pattern int
+	met     int // how many of its needs the index has checked
 }
 
 // NewSet indexes the patterns. It compiles none of them.
 func NewSet(patterns []*Pattern) *Set {
-	s := &Set{patterns: patterns}
-	builder := newBuilder()
+	s, literals := &Set{patterns: patterns}, 0
 	for position, p := range patterns {
 		for i := range p.branches {
-			b, id := &p.branches[i], len(s.branches)
-			if s.branches = append(s.branches, member{b, position}); !b.indexed {
-				s.unindexed = append(s.unindexed, id)
-				continue
-			}
-			for _, l := range b.needs[0] {
-				builder.add(id, l)
+			if s.branches = append(s.branches, member{branch: &p.branches[i], pattern: position}); p.branches[i].indexed {
+				literals += len(p.branches[i].needs[0])
 			}
 		}
 	}
-	s.index = builder.index()
+	s.index = newIndex(literals)
+	for id := range s.branches {
+		s.place(id)
+	}
 	return s
+}
+
+func (s *Set) place(id int) {
+	const crowded = 16
+	b := &s.branches[id]
+	if keys := b.anchor.openings(); keys != nil && (!b.indexed || len(s.byOpening[keys[0]]) < crowded) {
+		for _, key := range keys {
+			s.byOpening[key] = append(s.byOpening[key], id)
+		}
+		return
+	}
+	if !b.indexed {
+		s.always = append(s.always, id)
+		return
+	}
+	b.met = 1
+	for _, l := range b.needs[0] {
+		s.add(id, l)
+	}
 }
 
 // Match appends to dst the positions, as they were given and in rising order,
 // of the patterns that match the line. It allocates only to grow dst.
-func (s *Set) Match(line []byte, dst []int) []int {
+func (s *Set) Match(line []byte, dst []int) []int { return s.MatchIf(line, dst, nil) }
+
+// MatchIf is Match for the wanted patterns alone; nil wants all.
+func (s *Set) MatchIf(line []byte, dst []int, wanted func(position int) bool) []int {
 	start := len(dst)
 	dst, ascii := s.candidates(dst, line)
+	if ascii && len(dst) == start {
+		return dst
+	}
 	found := dst[start:]
 	dst = dst[:start]
 	if !ascii && hasOddFold(line) {
 		for position, p := range s.patterns {
-			if p.Regexp().Match(line) {
+			if (wanted == nil || wanted(position)) && p.Regexp().Match(line) {
 				dst = append(dst, position)
 			}
 		}
@@ -55,7 +80,8 @@ func (s *Set) Match(line []byte, dst []int) []int {
 	}
 	slices.Sort(found)
 	for _, id := range found {
-		if b := s.branches[id]; (len(dst) == start || dst[len(dst)-1] != b.pattern) && b.confirm(line) {
+		b := &s.branches[id]
+		if (len(dst) == start || dst[len(dst)-1] != b.pattern) && (wanted == nil || wanted(b.pattern)) && b.match(line, b.met) {
 			dst = append(dst, b.pattern)
 		}
 	}
@@ -64,38 +90,57 @@ func (s *Set) Match(line []byte, dst []int) []int {
 
 // candidates appends the branches that may match.
 func (s *Set) candidates(dst []int, line []byte) (_ []int, ascii bool) {
-	start := len(dst)
-	var all uint64
+	start, ascii := len(dst), true
 	i := 0
-	for filter := s.filter; i+10 <= len(line); i += 8 {
-		window := line[i : i+10 : i+10]
-		a, b := binary.LittleEndian.Uint64(window), binary.LittleEndian.Uint64(window[2:])
-		all |= a
-		a, b = a|caseBits64, b|caseBits64
-		if filter[slot(uint32(a))]|filter[slot(uint32(b))]|filter[slot(uint32(a>>32))]|filter[slot(uint32(b>>32))] != 0 {
-			for at := i; at < i+8; at += 2 {
-				dst = s.probe(dst, start, line, at, binary.LittleEndian.Uint32(line[at:]))
+	for {
+		var high bool
+		i, high = s.skip(line, i)
+		if ascii = ascii && !high; i+10 > len(line) {
+			break
+		}
+		for end := i + 8; i < end; i += 2 {
+			if gram := binary.LittleEndian.Uint32(line[i:]) | caseBits32; *s.count(gram) != 0 {
+				dst = s.verify(dst, start, line, i, gram)
 			}
 		}
 	}
 	var tail [12]byte
 	copy(tail[:], line[i:])
-	all |= binary.LittleEndian.Uint64(tail[:]) | uint64(tail[8])
 	for at := i; at+minLiteral <= len(line); at += 2 {
-		dst = s.probe(dst, start, line, at, binary.LittleEndian.Uint32(tail[at-i:]))
+		if gram := binary.LittleEndian.Uint32(tail[at-i:]) | caseBits32; *s.count(gram) != 0 {
+			dst = s.verify(dst, start, line, at, gram)
+		}
 	}
-	return append(dst, s.unindexed...), all&highBits64 == 0
+	if at := indentation(line); at+2 <= len(line) {
+		for _, id := range s.byOpening[opening(line[at:])] {
+			if s.branches[id].anchor.allows(line) {
+				dst = append(dst, id)
+			}
+		}
+	}
+	return append(dst, s.always...), ascii && (binary.LittleEndian.Uint64(tail[:])|uint64(tail[8]))&highBits64 == 0
 }
 
-func (s *Set) probe(dst []int, start int, line []byte, at int, gram uint32) []int {
-	if gram |= caseBits32; s.filter[slot(gram)] == 0 {
-		return dst
+// skip passes over the blocks of eight bytes in which no gram may be filed, and reports whether it read a byte beyond ASCII.
+func (s *Set) skip(line []byte, i int) (next int, high bool) {
+	filter := s.filter
+	mask := uint(len(filter) - 1)
+	_ = filter[mask]
+	var all uint64
+	for ; i+10 <= len(line); i += 8 {
+		window := line[i : i+10 : i+10]
+		a, b := binary.LittleEndian.Uint64(window), binary.LittleEndian.Uint64(window[2:])
+		all |= a
+		a, b = a|caseBits64, b|caseBits64
+		if filter[slot(uint32(a))&mask]|filter[slot(uint32(b))&mask]|filter[slot(uint32(a>>32))&mask]|filter[slot(uint32(b>>32))&mask] != 0 {
+			break
+		}
 	}
-	return s.verify(dst, start, line, at, gram)
+	return i, all&highBits64 != 0
 }
 
 func (s *Set) verify(dst []int, start int, line []byte, at int, gram uint32) []int {
-	for next := s.buckets[bucket(gram)]; next != 0; {
+	for next := *s.bucket(gram); next != 0; {
 		e := &s.entries[next-1]
 		if e.gram == gram && e.at(line, at-int(e.offset)) && !slices.Contains(dst[start:], int(e.branch)) {
 			dst = append(dst, int(e.branch))

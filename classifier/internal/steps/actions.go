@@ -2,6 +2,7 @@ package steps
 
 import (
 	"bytes"
+	"strings"
 
 	"github.com/mulligan-ci/mulligan/classifier/internal/logtext"
 )
@@ -102,16 +103,16 @@ func (a *actions) copied(s *Splitter, text []byte) bool {
 		return a.collapsed(s, text)
 	}
 	const longestScript = 200
-	title := s.lastLine(longestScript, func(line []byte) bool { return logtext.HasPrefix(line, "Run ") })
+	title := s.lastLine(longestScript, func(line string) bool { return strings.HasPrefix(line, "Run ") })
 	if title < 0 {
 		return false
 	}
-	name := string(s.text[s.spans[title].start:s.spans[title].end])
-	length := len(s.spans) - title
+	name := strings.Clone(s.lines[title].Text)
+	length := len(s.lines) - title
 	if a.sinceError > 0 {
 		a.sinceError = max(a.sinceError-length, 1)
 	}
-	s.spans = s.spans[:title]
+	s.lines = s.lines[:title]
 	a.begin(s, name, false)
 	s.inStep += length
 	a.echoing, a.script = true, contains(text, "shell: ")

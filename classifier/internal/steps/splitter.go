@@ -2,7 +2,9 @@ package steps
 
 import (
 	"slices"
+	"strings"
 	"sync"
+	"unsafe"
 )
 
 const (
@@ -20,19 +22,19 @@ type dialect interface {
 	read(s *Splitter, text []byte) bool
 }
 
-type span struct {
-	start, end     int32
-	number, inStep int
-	kind           Kind
-}
-
+// buffer holds a window. Its lines are views of its text, which never moves while they are in use.
 type buffer struct {
 	text  []byte
-	spans []span
 	lines []Line
 }
 
-var buffers = sync.Pool{New: func() any { return new(buffer) }}
+var buffers = sync.Pool{New: func() any { return &buffer{text: make([]byte, 0, windowBytes)} }}
+
+// keep returns a copy of text that holds until the buffer is emptied.
+func (b *buffer) keep(text []byte) string {
+	b.text = append(b.text, text...)
+	return unsafe.String(unsafe.SliceData(b.text[len(b.text)-len(text):]), len(text))
+}
 
 // Splitter gathers lines into steps. It copies the lines of a step that
 // passed once, and looks at them no further.
@@ -52,7 +54,7 @@ type Splitter struct {
 }
 
 // NewSplitter returns a splitter that hands each window to visit, which must
-// not keep it. failedStep is the name of the step that failed, if that is known.
+// keep no text of it without a copy. failedStep is the name of the step that failed, if that is known.
 func NewSplitter(failedStep string, visit func(*Window)) *Splitter {
 	return &Splitter{
 		visit:      visit,
@@ -94,12 +96,10 @@ func (s *Splitter) add(text []byte, kind Kind) {
 	if s.muted {
 		return
 	}
-	if len(s.text) >= windowBytes || len(s.spans) >= windowLines {
+	if len(s.text)+len(text) > windowBytes || len(s.lines) >= windowLines {
 		s.slide()
 	}
-	start := len(s.text)
-	s.text = append(s.text, text...)
-	s.spans = append(s.spans, span{int32(start), int32(len(s.text)), s.number, max(s.inStep-1, 0), kind})
+	s.lines = append(s.lines, Line{s.keep(text), s.number, max(s.inStep-1, 0), kind})
 }
 
 func (s *Splitter) remark(text []byte) {
@@ -107,56 +107,43 @@ func (s *Splitter) remark(text []byte) {
 		s.Remarks = slices.Delete(s.Remarks, 0, 1)
 	}
 	var remark Remark
-	for _, p := range s.spans[max(len(s.spans)-remarkContext, 0):] {
-		remark = append(remark, Line{string(s.text[p.start:p.end]), p.number, p.inStep, p.kind})
+	for _, line := range s.lines[max(len(s.lines)-remarkContext, 0):] {
+		line.Text = strings.Clone(line.Text)
+		remark = append(remark, line)
 	}
 	s.Remarks = append(s.Remarks, append(remark, Line{Text: string(text), Number: s.number, InStep: s.inStep}))
 }
 
 // slide hands over a full buffer and keeps its end.
 func (s *Splitter) slide() {
-	s.emit(len(s.spans) - overlap)
-	kept := s.spans[len(s.spans)-2*overlap:]
-	offset := kept[0].start
-	s.text = s.text[:copy(s.text, s.text[offset:])]
-	s.spans = s.spans[:copy(s.spans, kept)]
-	for i := range s.spans {
-		s.spans[i].start -= offset
-		s.spans[i].end -= offset
+	kept := min(2*overlap, len(s.lines))
+	s.emit(len(s.lines) - kept/2)
+	s.text, s.lines, s.seen = s.text[:0], s.lines[:copy(s.lines, s.lines[len(s.lines)-kept:])], kept-kept/2
+	for i, line := range s.lines {
+		s.lines[i].Text = s.keep(unsafe.Slice(unsafe.StringData(line.Text), len(line.Text)))
 	}
-	s.seen = overlap
 }
 
 // finish ends the step; the next line begins another.
 func (s *Splitter) finish(outcome Outcome) {
 	s.step.Outcome = outcome
 	if s.failed = s.failed || outcome == Failed; outcome == Passed && !s.failed {
-		s.spans = s.spans[:0]
+		s.lines = s.lines[:0]
 	}
-	s.emit(len(s.spans))
-	s.text, s.spans, s.seen = s.text[:0], s.spans[:0], 0
+	s.emit(len(s.lines))
+	s.text, s.lines, s.seen = s.text[:0], s.lines[:0], 0
 	s.step, s.muted = Step{}, false
 }
 
 func (s *Splitter) emit(to int) {
-	first, _ := slices.BinarySearchFunc(s.spans, s.step.Start, func(p span, start int) int { return p.number - start })
-	spans := s.spans[first:]
-	if len(spans) > 0 {
-		offset := spans[0].start
-		text := string(s.text[offset:])
-		for _, p := range spans {
-			s.lines = append(s.lines, Line{text[p.start-offset : p.end-offset], p.number, p.inStep, p.kind})
-		}
-	}
-	s.visit(&Window{Step: s.step, Lines: s.lines, From: max(s.seen-first, 0), To: to - first, text: s.text, ends: spans})
-	clear(s.lines)
-	s.lines = s.lines[:0]
+	first, _ := slices.BinarySearchFunc(s.lines, s.step.Start, func(line Line, start int) int { return line.Number - start })
+	s.visit(&Window{Step: s.step, Lines: s.lines[first:], From: max(s.seen-first, 0), To: to - first})
 }
 
 // lastLine returns the index of the latest buffered line, at most limit back, that is wanted, or -1.
-func (s *Splitter) lastLine(limit int, wanted func(text []byte) bool) int {
-	for i := len(s.spans) - 1; i >= max(len(s.spans)-limit, 0); i-- {
-		if wanted(s.text[s.spans[i].start:s.spans[i].end]) {
+func (s *Splitter) lastLine(limit int, wanted func(text string) bool) int {
+	for i := len(s.lines) - 1; i >= max(len(s.lines)-limit, 0); i-- {
+		if wanted(s.lines[i].Text) {
 			return i
 		}
 	}

@@ -58,21 +58,4 @@ type Window struct {
 	Lines []Line
 	// Lines[From:To] are this window's own; the others are there for context.
 	From, To int
-
-	text []byte
-	ends []span
-}
-
-// Bytes returns the text of line i without copying it.
-func (w *Window) Bytes(i int) []byte { return w.text[w.ends[i].start:w.ends[i].end] }
-
-// WindowOf returns a step of these lines, which does not say how it ended.
-func WindowOf(lines []Line) *Window {
-	w := &Window{Step: Step{Outcome: Unclear}, Lines: lines, To: len(lines)}
-	for _, line := range lines {
-		start := len(w.text)
-		w.text = append(w.text, line.Text...)
-		w.ends = append(w.ends, span{start: int32(start), end: int32(len(w.text))})
-	}
-	return w
 }

@@ -2,6 +2,7 @@ package steps
 
 import (
 	"bytes"
+	"strings"
 
 	"github.com/mulligan-ci/mulligan/classifier/internal/logtext"
 )
@@ -42,7 +43,7 @@ func (t *travis) status(s *Splitter, text []byte) {
 		}
 		s.step.Name = string(t.command)
 		if start := s.lastLine(windowLines, t.isEcho); start >= 0 {
-			s.step.Start = s.spans[start].number
+			s.step.Start = s.lines[start].Number
 		}
 		if bytes.HasSuffix(text, []byte(" 124.")) {
 			s.remark(text)
@@ -59,6 +60,6 @@ func (t *travis) status(s *Splitter, text []byte) {
 	t.command = nil
 }
 
-func (t *travis) isEcho(text []byte) bool {
-	return logtext.HasPrefix(text, "$ ") && bytes.Equal(text[2:], bytes.TrimSpace(t.command))
+func (t *travis) isEcho(text string) bool {
+	return strings.HasPrefix(text, "$ ") && text[2:] == string(bytes.TrimSpace(t.command))
 }

@@ -5,7 +5,7 @@ import (
 )
 
 func init() {
-	on(`^\s*(?:Failed|X) +(\S.*?)(?: \[[^\]]*\d ?m?s?\])?$`, dotnetTest)
+	on(`^\s*(?:Failed |X )(\S.*?)(?: \[[^\]]*\d ?m?s?\])?$`, dotnetTest)
 	on(`^(?:\[xUnit\.net [\d:.]+\])?\s+(\S.*) \[FAIL\]$`, func(l *log, at int, m []string) {
 		f := l.block(m[1], at, l.indented(at))
 		if f.Depth == Detailed {

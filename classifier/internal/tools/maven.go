@@ -11,7 +11,11 @@ func init() {
 	on(`^(?:Error: +|\[ERROR\] +)?(?:Failed tests|Tests in error|Failures|Errors):(.*)$`, surefireSummary)
 	on(`^(?:Warning: +|\[WARNING\] +)?(?:Flakes|Flaked tests): *$`, surefireFlakes)
 	on(`^(?:Error: +|\[ERROR\] +)?Tests run: \d+, Failures: (\d+), Errors: (\d+), Skipped: \d+(?:, Flakes: \d+)?$`, tally)
-	on(`^(?:Error: +|\[ERROR\] +)?\S+\.(?:java|kt|scala|groovy):(?: ?\[\d+[,:]\d+\]|\[\d+\]|\d+:\d+:) `, mavenCompiler)
+	on(`^(?:Error:|\[ERROR\]) +\S+\.(?:java|kt|scala|groovy):(?: ?\[\d+[,:]\d+\]|\[\d+\]|\d+:\d+:) |^\S+\.java:\[\d+,\d+\] `, func(l *log, at int, _ []string) {
+		if l.isAnnotation(at) || begins("[ERROR]", "Error:")(l.text(at)) {
+			l.complaint(at, l.indented(at))
+		}
+	})
 	success(`^(\[INFO\] )?BUILD SUCCESS`, `^(\[INFO\] )?Tests run: \d+, Failures: 0, Errors: 0, Skipped: \d+$`)
 	wrapUp(`^\[INFO\] (BUILD FAILURE|.* (FAILURE|SKIPPED|SUCCESS)( \[.*)?$|Total time|Finished at|Final Memory|---)`,
 		`^(\[ERROR\]|Error:)( +(To see the full stack|Re-run Maven|For more information about|\[Help \d\]|After correcting|-> \[Help|mvn <|Please refer to|The build could not read|The project .* has \d+ error|(\[ERROR\] )?Some problems were).*)?$`)
@@ -86,11 +90,5 @@ func surefireFlakes(l *log, at int, _ []string) {
 		if test := after(l.text(i), " "); strings.Contains(test, ".") && !strings.Contains(l.text(i), "Run ") {
 			l.report(Finding{Kind: Recovered, Key: javaMethod(javaTest(test)), At: i, From: i})
 		}
-	}
-}
-
-func mavenCompiler(l *log, at int, m []string) {
-	if strings.HasPrefix(m[0], "[ERROR]") || l.isAnnotation(at) || strings.HasPrefix(m[0], "Error: ") {
-		l.complaint(at, l.indented(at))
 	}
 }

@@ -16,7 +16,7 @@ func init() {
 	on(`^ *--> \S+\.pyi?:\d+:\d+$`, func(l *log, at int, _ []string) { l.complaint(max(at-1, 0), l.paragraph(at)) })
 	wrapUp(`^ERROR: No matching distribution found`, `^ *note: This (error originates|is an issue)`, `^ *error: subprocess-exited-with-error`,
 		`^(subprocess\.)?CalledProcessError: `, `^Found \d+ errors?`, `did not run successfully\.$`, `^\W*exit code: \d+$`, `^\W*(\[\d+ lines of output|\[end of output|See above for output)`,
- `^\[notice\] `, `^(WARNING: )?You (are using pip|should consider upgrading)`)
+		`^\[notice\] `, `^(WARNING: )?You (are using pip|should consider upgrading)`)
 	success(`^Successfully installed `, `^(Installed|Audited) \d+ packages? in `)
 }
 

@@ -2,6 +2,7 @@ package tools
 
 import (
 	"regexp"
+	"strings"
 	"sync"
 
 	"github.com/mulligan-ci/mulligan/classifier/internal/match"
@@ -63,10 +64,11 @@ func Find(w *steps.Window, report func(Finding)) {
 	l := &log{lines: w.Lines, emit: report}
 	var hits []int
 	for at := w.From; at < w.To; at++ {
-		if l.text(at) == "" {
+		// Stack frames are the bulk of many logs, and no report begins with one.
+		if text := l.text(at); text == "" || strings.HasPrefix(text, "\tat ") || strings.HasPrefix(text, "    at ") {
 			continue
 		}
-		hits = readers.match(w.Bytes(at), hits[:0])
+		hits = readers.match(match.Bytes(w.Lines[at].Text), hits[:0])
 		for _, hit := range hits {
 			readers.values[hit](l, at, readers.patterns[hit].Regexp().FindStringSubmatch(l.text(at)))
 		}
@@ -75,7 +77,8 @@ func Find(w *steps.Window, report func(Finding)) {
 
 // RoleOf returns a line's role.
 func RoleOf(line string) Role {
-	if hits := roles.match([]byte(line), nil); len(hits) > 0 {
+	var room [8]int
+	if hits := roles.match(match.Bytes(line), room[:0]); len(hits) > 0 {
 		return roles.values[hits[0]]
 	}
 	return Ordinary
