@@ -15,7 +15,7 @@ import (
 func (w *world) audit() audit.Result {
 	w.t.Helper()
 	token, _ := w.gh.PersonalToken()
-	client, err := github.New(github.Options{APIURL: w.gh.URL(), Token: token, Now: w.Clock.Now})
+	client, err := github.New(github.Options{APIURL: w.Settings.GitHubAPIURL, Token: token, Now: w.Clock.Now})
 	w.must(err)
 	defer client.Close()
 	auditor := audit.Auditor{GitHub: client, Progress: &audit.Progress{To: io.Discard}, Sleep: audit.Sleep}
@@ -51,4 +51,16 @@ func TestAnAuditBesideAServerTakesNoneOfItsRerunsForAPersons(t *testing.T) {
 		t.Errorf("would have re-run %+v", retried)
 	}
 	w.wantCalls(AskForLog, 1)
+}
+
+func TestAnAuditDoesNotUndoWhatAServerStoredMeanwhile(t *testing.T) {
+	w := newWorld(t, "")
+	_, run := w.pullWith(Job("test", Hold()))
+	w.strike(Fault{On: "GET */jobs", Before: func(Call) {
+		run.Finish("test", wrongSum)
+		w.settle()
+	}})
+	if runs := w.audit().Report.All; runs.Failed != 1 {
+		t.Errorf("runs = %+v", runs)
+	}
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"net/http"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -135,6 +136,21 @@ func TestACallThatHangsIsGivenUp(t *testing.T) {
 		if issues := p.repo.BotIssues(); len(issues) != 1 {
 			t.Errorf("repository %d has %d umbrellas", i, len(issues))
 		}
+	}
+}
+
+func TestATwinThatALaggingListLetThroughIsRemoved(t *testing.T) {
+	w := newWorld(t, "")
+	for create, list := range map[string]string{CreateComment: "GET */issues/1/comments", CreateIssue: "GET */issues"} {
+		w.strike(Fault{On: create, Status: http.StatusGatewayTimeout, TakesEffect: true, Before: func(Call) {
+			w.gh.Inject(Fault{On: list, Status: http.StatusOK, Body: "[]"})
+		}})
+	}
+	pull, _ := w.pullWith(Job("build", networkDown, Hold()))
+	w.wait(retryWithin)
+	w.comment(pull).verdict("build", "infrastructure")
+	if open := slices.DeleteFunc(w.repo.BotIssues(), func(i *Issue) bool { return !i.IsOpen() }); len(open) != 1 {
+		t.Errorf("%d umbrellas are open", len(open))
 	}
 }
 

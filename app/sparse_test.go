@@ -175,3 +175,21 @@ func TestTheLoopOutlivesRoutesThatAreNotThere(t *testing.T) {
 	w.restart()
 	w.wantTheMainLoop()
 }
+
+func TestTheLoopNeedsNoFilterOfAList(t *testing.T) {
+	w := newWorld(t, "", func(s *app.Settings) {
+		target, _ := url.Parse(s.GitHubAPIURL)
+		server := httptest.NewServer(&httputil.ReverseProxy{Rewrite: func(r *httputil.ProxyRequest) {
+			r.SetURL(target)
+			r.Out.URL.RawQuery = ""
+		}})
+		t.Cleanup(server.Close)
+		s.GitHubAPIURL = server.URL
+	})
+	w.wantTheMainLoop()
+	w.sweep()
+	w.wantCalls(Rerun, 3)
+	if retried := w.audit().Retried; retried.Runs != 2 {
+		t.Errorf("an audit would have re-run %+v", retried)
+	}
+}

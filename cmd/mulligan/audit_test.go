@@ -63,7 +63,7 @@ func TestAuditAsksTheCLIForItsHostsToken(t *testing.T) {
 
 func TestAMistakenAuditLeavesNoDatabase(t *testing.T) {
 	auditable(t)
-	for args, status := range map[string]int{"audit": 2, "audit widgets": 2, "audit acme/widgets --since soon": 2, "audit acme/wigdets": 1} {
+	for args, status := range map[string]int{"audit": 2, "audit widgets": 2, "audit acme/widgets --since soon": 2, "audit acme/gadgets": 1} {
 		runAudit(t, args, status)
 	}
 	if _, err := os.Stat(os.Getenv("MULLIGAN_DATABASE")); err == nil {

@@ -16,6 +16,7 @@ import (
 	"github.com/mulligan-ci/mulligan/internal/fakeci"
 	"github.com/mulligan-ci/mulligan/internal/fakegithub"
 	"github.com/mulligan-ci/mulligan/internal/manifest"
+	"github.com/mulligan-ci/mulligan/internal/rig"
 	"github.com/mulligan-ci/mulligan/internal/store"
 )
 
@@ -157,5 +158,19 @@ func TestDoctorNamesTheFaultAndItsRemedy(t *testing.T) {
 				t.Errorf("status %d:\n%s", status, printed)
 			}
 		})
+	}
+}
+
+func TestDoctorWorksBesideARunningServer(t *testing.T) {
+	c := newClinic(t)
+	server := rig.New(c.gh, &fakegithub.Clock{}, dbtest.Location(t))
+	t.Setenv("MULLIGAN_DATABASE", server.Settings.Database)
+	if err := server.Start(t.Context()); err != nil {
+		t.Fatal(err)
+	}
+	c.repo.Run("CI", fakegithub.Job("test"))
+	status, printed := c.doctor()
+	if err := server.Stop(); err != nil || status != 0 || !strings.Contains(printed, "takes writes") {
+		t.Errorf("status %d, server %v:\n%s", status, err, printed)
 	}
 }

@@ -93,6 +93,14 @@ func TestWhatGitHubFailsToGiveIsCountedAndAskedForNextTime(t *testing.T) {
 	p.wantText(p.want(4, 3, 2).Markdown(render.MaxBody), "8 runs since")
 }
 
+func TestATokenForActionsAloneWillDo(t *testing.T) {
+	p := newPast(t)
+	p.pull(networkDown, Pass())
+	p.gh.Inject(Fault{On: "GET */pulls*|GET */contents/*|GET */annotations", Status: http.StatusForbidden, Times: Always})
+	p.want(1, 1, 1)
+	p.wantText(p.said.String(), ".github/mulligan.yml is left aside")
+}
+
 func TestStopsWithTheCause(t *testing.T) {
 	for message, fault := range map[string]Fault{
 		"no repository ACME/widgets that the token can see":     {On: "GET /repos/*", Status: http.StatusNotFound},

@@ -50,7 +50,14 @@ func (r *Reconciler) Replay(ctx context.Context, repo int64, listed ci.RunSummar
 		}
 	}
 	err = w.Store.Write(ctx, func(tx store.Tx) error {
-		_, err := w.save(ctx, tx, o)
+		if _, err := tx.LockRepo(ctx, repo); err != nil {
+			return err
+		}
+		// A server may have stored a later reading meanwhile.
+		now, err := tx.Attempts(ctx, repo, listed.RunID)
+		if err == nil && now.Source != ci.Live {
+			_, err = w.save(ctx, tx, o)
+		}
 		return err
 	})
 	if err == nil {

@@ -119,7 +119,8 @@ func (w *worker) observe(ctx context.Context, id ci.RunID) (*observation, error)
 	if err := readConfig(ctx); err != nil {
 		return nil, err
 	}
-	if err := w.findPull(ctx, o, newFailure); err != nil {
+	// An audit's token may be for Actions alone.
+	if err := w.findPull(ctx, o, newFailure); err != nil && (w.source == ci.Live || !refused(err)) {
 		return nil, err
 	}
 	return o, w.assess(ctx, o)
