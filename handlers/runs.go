@@ -6,8 +6,8 @@ import (
 
 	"github.com/mulligan-ci/mulligan/internal/ci"
 	"github.com/mulligan-ci/mulligan/internal/github"
+	"github.com/mulligan-ci/mulligan/internal/incoming"
 	"github.com/mulligan-ci/mulligan/internal/provider/actions"
-	"github.com/mulligan-ci/mulligan/internal/reconcile"
 	"github.com/mulligan-ci/mulligan/internal/store"
 )
 
@@ -73,7 +73,7 @@ func status(p payload) (repoEffects, error) {
 }
 
 func reported(report ci.Report) repoEffects {
-	report = reconcile.Redacted(report)
+	report = incoming.Report(report)
 	return func(ctx context.Context, d store.Delivery, repo ci.Repo) error {
 		if _, err := d.AddReport(ctx, repo.ID, report, d.Received); err != nil {
 			return err

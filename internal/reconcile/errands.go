@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/mulligan-ci/mulligan/internal/ci"
+	"github.com/mulligan-ci/mulligan/internal/incoming"
 	"github.com/mulligan-ci/mulligan/internal/policy"
 	"github.com/mulligan-ci/mulligan/internal/render"
 	"github.com/mulligan-ci/mulligan/internal/store"
@@ -135,7 +136,7 @@ func (w *worker) listedRuns(ctx context.Context, commit string, wanted func(ci.R
 		return nil, err
 	}
 	for _, report := range reports {
-		if report = Redacted(report); !wanted(report.Result) || (!report.Result.Red() && w.claimant(report) == nil) {
+		if report = incoming.Report(report); !wanted(report.Result) || (!report.Result.Red() && w.claimant(report) == nil) {
 			continue
 		}
 		if err := w.noteReport(ctx, report); err != nil {

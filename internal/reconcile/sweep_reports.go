@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/mulligan-ci/mulligan/internal/ci"
+	"github.com/mulligan-ci/mulligan/internal/incoming"
 	"github.com/mulligan-ci/mulligan/internal/store"
 )
 
@@ -43,7 +44,7 @@ func (w *worker) sweepReports(ctx context.Context, since time.Time) error {
 			if report.Result == ci.Running || report.Time().Before(since) || w.claimant(report) == nil {
 				continue
 			}
-			if err := w.noteReport(ctx, Redacted(report)); err != nil {
+			if err := w.noteReport(ctx, incoming.Report(report)); err != nil {
 				return err
 			}
 		}
