@@ -238,7 +238,7 @@ CREATE TABLE requests (
     created_at BIGINT NOT NULL,
     UNIQUE (repo_id, comment_id, line)
 );
-CREATE INDEX requests_by_issue ON requests (repo_id, issue);
+CREATE INDEX requests_by_issue ON requests (repo_id, issue, comment_id, line);
 
 -- The runs that an accepted /retry or soak applies to.
 CREATE TABLE request_runs (

@@ -46,7 +46,7 @@ type Trial struct {
 
 // Standing is what a signature's trials say of re-running it.
 type Standing struct {
-	Passed, Made int       // all re-runs
+	Passed, Made int       // its recent re-runs
 	Futile       bool      // outages aside, re-runs demonstrably don't help
 	OutageSince  time.Time // zero unless an outage is on
 	NextProbe    time.Time // in an outage or when futile: when one re-run may go

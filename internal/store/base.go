@@ -14,13 +14,15 @@ const ofBranch = `r.repo_id = $1 AND r.branch = $2 AND r.pull = 0 AND NOT r.fork
 // cleared, newest first. At is when the failing run's commit was first run.
 func (r Reader) BranchFailures(ctx context.Context, repo int64, branch, fingerprint string, since time.Time) ([]ci.BaseMatch, error) {
 	return list(ctx, r, func(m *ci.BaseMatch) []any { return []any{&m.Branch, &m.Job, &m.Label, &m.URL, when{&m.At}} }, `
-		SELECT r.branch, e.job, r.label, e.url,
-			(SELECT a.started_at FROM runs a WHERE a.repo_id = $1 AND a.provider = r.provider AND a.run_key = r.run_key
-				ORDER BY a.attempt LIMIT 1) AS began
-		FROM failures f CROSS JOIN executions e CROSS JOIN runs r
-		WHERE f.repo_id = $1 AND f.fingerprint = $3 AND f.seen_at >= $4 AND f.outcome = ''
-			AND e.id = f.execution_id AND r.id = e.run_id AND `+ofBranch+`
-		ORDER BY began DESC, f.seen_at DESC LIMIT 50`, repo, branch, fingerprint, since)
+		SELECT branch, job, label, url, began FROM (
+			SELECT r.branch, e.job, r.label, e.url, f.seen_at,
+				(SELECT a.started_at FROM runs a WHERE a.repo_id = $1 AND a.provider = r.provider AND a.run_key = r.run_key
+					ORDER BY a.attempt LIMIT 1) AS began
+			FROM failures f CROSS JOIN executions e CROSS JOIN runs r
+			WHERE f.repo_id = $1 AND f.fingerprint = $3 AND f.seen_at >= $4 AND f.outcome = ''
+				AND e.id = f.execution_id AND r.id = e.run_id AND `+ofBranch+`
+			ORDER BY f.seen_at DESC LIMIT 50) latest
+		ORDER BY began DESC, seen_at DESC`, repo, branch, fingerprint, since)
 }
 
 // FixedIn returns the first commit after a branch's failure on which its job passed.

@@ -150,9 +150,11 @@ func (l *historyLoader) loadFailures(ctx context.Context, failed map[int64]jobPl
 		return nil
 	}
 	// SQLite reads the left table of a CROSS JOIN first.
-	tables := "runs r CROSS JOIN executions e CROSS JOIN failures f"
+	// Where failures come last, naming their repository would have it walk them
+	// all for each execution.
+	from := "runs r CROSS JOIN executions e CROSS JOIN failures f WHERE"
 	if all {
-		tables = "failures f CROSS JOIN executions e CROSS JOIN runs r"
+		from = "failures f CROSS JOIN executions e CROSS JOIN runs r WHERE f.repo_id = $1 AND"
 	}
 	var (
 		f  ci.PastFailure
@@ -167,7 +169,7 @@ func (l *historyLoader) loadFailures(ctx context.Context, failed map[int64]jobPl
 		}
 		return err
 	}, `SELECT f.execution_id, f.test, f.text, f.fingerprint, f.verdict, f.signature, f.seen_at, f.outcome, f.outcome_at
-		FROM `+tables+` WHERE f.repo_id = $1 AND e.run_id = r.id AND f.execution_id = e.id AND `+l.ofJobs+`
+		FROM `+from+` e.run_id = r.id AND f.execution_id = e.id AND `+l.ofJobs+`
 		ORDER BY f.execution_id, f.position`, l.args...)
 }
 

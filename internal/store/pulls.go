@@ -28,8 +28,10 @@ func (r Reader) Pull(ctx context.Context, repo int64, number int) (SeenPull, boo
 
 // PullsLike returns the open pull requests that have a commit or a branch as their head.
 func (r Reader) PullsLike(ctx context.Context, repo int64, commit, branch string) ([]ci.Pull, error) {
-	seen, err := list(ctx, r, pullFields, selectPull+`WHERE repo_id = $1 AND commit_sha = $2 AND open
-		UNION `+selectPull+`WHERE repo_id = $1 AND branch = $3 AND open ORDER BY 1`, repo, commit, branch)
+	seen, err := list(ctx, r, pullFields, selectPull+`WHERE repo_id = $1 AND open AND number IN (
+		SELECT number FROM pulls WHERE repo_id = $1 AND commit_sha = $2
+		UNION ALL
+		SELECT number FROM pulls WHERE repo_id = $1 AND branch = $3) ORDER BY number`, repo, commit, branch)
 	pulls := make([]ci.Pull, len(seen))
 	for i, pull := range seen {
 		pulls[i] = pull.Pull

@@ -2,33 +2,48 @@ package store
 
 import (
 	"context"
+	"database/sql"
+	"errors"
 	"slices"
 	"time"
 
 	"github.com/mulligan-ci/mulligan/internal/ci"
 )
 
-// Trials returns the latest thousand ended re-runs of jobs that had failed
-// with a signature, oldest first.
+// trialRuns keeps a common signature's record as cheap to read as a rare one's.
+const trialRuns = 100
+
+var errEnough = errors.New("enough rows")
+
+// Trials returns the ended re-runs of jobs that had failed with a signature,
+// oldest first: those of the latest hundred runs, and a thousand at most.
 func (r Reader) Trials(ctx context.Context, repo int64, signature string, since time.Time) ([]ci.Trial, error) {
-	type row struct {
-		ci.Trial
-		execution int64
-	}
-	rows, err := list(ctx, r, func(t *row) []any {
-		return []any{&t.execution, &t.Run.Provider, &t.Run.Key, &t.Outcome, when{&t.At}}
+	var trials []ci.Trial
+	var execution, previous int64
+	runs := map[ci.RunID]bool{}
+	err := r.each(ctx, func(rows *sql.Rows) error {
+		var t ci.Trial
+		if err := rows.Scan(&execution, &t.Run.Provider, &t.Run.Key, &t.Outcome, when{&t.At}); err != nil {
+			return err
+		}
+		if runs[t.Run] = true; len(runs) > trialRuns {
+			return errEnough
+		}
+		// A job with two failures of one signature was still re-run once.
+		if execution != previous {
+			trials, previous = append(trials, t), execution
+		}
+		return nil
 	}, `
 		SELECT f.execution_id, r.provider, r.run_key, f.outcome, f.outcome_at
 		FROM failures f JOIN executions e ON e.id = f.execution_id JOIN runs r ON r.id = e.run_id
 		WHERE f.repo_id = $1 AND f.signature = $2 AND f.outcome_at >= $3 AND f.outcome <> ''
 		ORDER BY f.outcome_at DESC, f.execution_id DESC LIMIT 1000`, repo, signature, since)
-	// A job with two failures of one signature was still re-run once.
-	rows = slices.CompactFunc(rows, func(a, b row) bool { return a.execution == b.execution })
-	trials := make([]ci.Trial, 0, len(rows))
-	for _, row := range slices.Backward(rows) {
-		trials = append(trials, row.Trial)
+	if err != nil && !errors.Is(err, errEnough) {
+		return nil, err
 	}
-	return trials, err
+	slices.Reverse(trials)
+	return trials, nil
 }
 
 // Recoveries returns the latest times that a failure passed on a re-run, newest first.

@@ -75,11 +75,11 @@ func (r Reader) Attempts(ctx context.Context, repo int64, id ci.RunID) (ci.Store
 // RunsOfPull returns the runs of a pull request's head, and of its turns in a merge queue.
 func (r Reader) RunsOfPull(ctx context.Context, repo int64, pull ci.Pull) ([]ci.StoredRun, error) {
 	ids, err := list(ctx, r, runIDFields, `
-		SELECT provider, run_key FROM runs
-		WHERE repo_id = $1 AND commit_sha = $3 AND source <> 'import'
-			AND (pull = $2 OR (pull = 0 AND NOT on_default AND branch IN ($4, '')))
-		UNION
-		SELECT provider, run_key FROM runs WHERE repo_id = $1 AND pull = $2 AND event = $5
+		SELECT DISTINCT provider, run_key FROM runs WHERE id IN (
+			SELECT id FROM runs WHERE repo_id = $1 AND commit_sha = $3 AND source <> 'import'
+				AND (pull = $2 OR (pull = 0 AND NOT on_default AND branch IN ($4, '')))
+			UNION ALL
+			SELECT id FROM runs WHERE repo_id = $1 AND pull = $2 AND event = $5)
 		ORDER BY 1, 2`, repo, pull.Number, pull.Commit, pull.Branch, ci.MergeQueue)
 	if err != nil {
 		return nil, err
