@@ -25,6 +25,8 @@ var families = []string{
 var shorthands = strings.NewReplacer(
 	// Another machine: a name with a dot, or an address that is neither loopback nor of Docker's own networks.
 	"<host>", `(?:\b(?:[\w-]+\.)+[A-Za-z]{2,}\b|\b(?:[1-9]\d?|1[013-689]\d|12[0-689]|17[013-9]|2\d\d)(?:\.\d+){3}|172\.(?:\d|1[0-6]|[2-9]\d|\d{3})\.\d+\.\d+|\[[23f][\da-f:]+\])`,
+	// What follows a status, but not a count or a size.
+	"<end>", `(?:$|[^\w ,.:]|[,.:](?:$|\D)|\s+(?:(?-i:[^a-z\s])|(?:for|from|on|while|when|at)\b))`,
 	// The words with which HTTP clients bring in the status of a failed request.
 	"<status>", `(?:returned error: |HTTP [Ee]rror:? |[Uu]nexpected HTTP (?:response|status|status code): |unsuccessful status code: |`+
 		`Received status code |status code does not indicate success: |Server returned HTTP response code: |Response [Cc]ode:? |`+

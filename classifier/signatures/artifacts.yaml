@@ -18,6 +18,7 @@
     - 'Upload progress stalled'
     - 'Artifact service responded with (?:5\d\d|429)'
     - '(?:Uploading|Downloading) artifacts .*coordinator\.\.\. (?:5\d\d|429|error .*couldn''t execute)'
+    - 'Retry limit has been reached for chunk|An error was encountered when uploading \S+ There were \d+ items that failed'
   match:
     - 'Failed to CreateArtifact: Failed to make request after 5 attempts: Request timeout'
     - 'Unable to download and extract artifact: Artifact download failed after 5 retries.'
@@ -25,6 +26,7 @@
     - 'Error: Upload progress stalled.'
     - 'Create Artifact Container failed: Artifact service responded with 503'
     - 'WARNING: Uploading artifacts as "archive" to coordinator... 503 Service Unavailable'
+    - 'Retry limit has been reached for chunk at offset 0 to https://artifacts.example.com/upload/1'
   reject:
     - 'Unable to download artifact(s): Artifact not found for name: dist'
     - 'Failed to CreateArtifact: Artifact storage quota has been hit.'

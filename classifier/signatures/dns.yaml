@@ -15,6 +15,7 @@
     - 'The remote name could not be resolved: ''<host>'
     - '\[6\] Could(?: not|n''t) resolve host|Curl error \(6\)|curl error 6 while|Download error \(6\)'
     - 'DNS lookup error|DNS: transient error'
+    - 'bad address ''<host>|TemporaryNameServerFailure|A server with the specified hostname could not be found|net::ERR_NAME_RESOLUTION_FAILED'
   match:
     - 'curl: (6) Could not resolve host: downloads.example.com'
     - 'socket.gaierror: [Errno -3] Temporary failure in name resolution'
@@ -28,7 +29,9 @@
     - 'The remote name could not be resolved: ''nuget.example.com'''
     - 'Curl error (6): Couldn''t resolve host name for https://mirror.example.com/repodata/repomd.xml'
     - 'WARNING: fetching https://apk.example.com/main: DNS lookup error'
+    - 'wget: bad address ''dl.example.com'''
   reject:
+    - 'nc: bad address ''db'''
     - 'curl: (6) Could not resolve host: POST'
     - 'Error: getaddrinfo EAI_AGAIN redis'
     - 'dial tcp: lookup db on 127.0.0.11:53: no such host'

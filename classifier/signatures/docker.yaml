@@ -18,6 +18,7 @@
     - 'failed to (?:receive status|solve|list workers|dial gRPC): .*(?:error reading from server: EOF|graceful_stop|transport is closing)'
     - 'failed to (?:create|start) (?:shim task|shim|task for container): .*(?:ttrpc: closed|context deadline exceeded)'
     - 'could not find an available, non-overlapping IPv4 address pool|all predefined address pools have been fully subnetted|Error response from daemon: (?:i/o timeout|context deadline exceeded|grpc: the connection is unavailable|layer does not exist)'
+    - 'dial unix (?:///)?(?:/var)?/run/(?:containerd|buildkit)/\S+ (?:connect: connection refused|timeout)|ttrpc: closed'
   match:
     - 'Cannot connect to the Docker daemon at unix:///var/run/docker.sock. Is the docker daemon running?'
     - 'error during connect: this error may indicate that the docker daemon is not running'
@@ -26,6 +27,7 @@
     - 'ERROR: failed to receive status: rpc error: code = Unavailable desc = error reading from server: EOF'
     - 'failed to create shim task: ttrpc: closed: unknown'
     - 'Error response from daemon: all predefined address pools have been fully subnetted'
+    - 'Error while dialing: dial unix /run/containerd/containerd.sock: connect: connection refused'
   reject:
     - 'permission denied while trying to connect to the Docker daemon socket'
     - 'failed to solve: process "/bin/sh -c make" did not complete successfully: exit code: 2'

@@ -6,12 +6,14 @@
     - 'detected a hanging thread ''QEMU2'
     - 'Can''t find service: (?:package|activity)'
     - 'ShellCommandUnresponsiveException|INSTALL_FAILED_INSUFFICIENT_STORAGE|Timeout waiting for (?:the )?device to boot|emulator process .*(?:has terminated|was killed)|adb: device offline'
+    - 'DeviceException: No online devices found|Unable to start Android emulator|Gradle was not able to complete device setup for'
   match:
     - 'Error: Timeout waiting for emulator to boot.'
     - 'Emulator did not boot within 600 seconds'
     - 'ERROR | detected a hanging thread ''QEMU2 CPU0 thread''. No response for 19000 ms'
     - 'adb: failed to install app.apk: cmd: Can''t find service: package'
     - 'com.android.ddmlib.ShellCommandUnresponsiveException'
+    - 'com.android.builder.testing.api.DeviceException: No online devices found.'
   reject:
     - 'Failure [INSTALL_FAILED_OLDER_SDK]'
     - 'PANIC: Unknown AVD name [pixel]'

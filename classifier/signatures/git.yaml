@@ -9,6 +9,7 @@
     - 'remote: (?:Internal Server Error|fatal error in commit_refs|aborting due to possible repository corruption)'
     - 'GitLab is currently unable to handle this request due to load'
     - '(?:error|timeout|EOF).*; class=(?:Net|Ssl) \(\d+\); code=(?:Eof|Timeout)'
+    - 'Gitaly is unreachable|Internal API unreachable|The git server, Gitaly, is not available|fatal: protocol error: bad pack header|send-pack: unexpected disconnect'
   match:
     - 'error: RPC failed; curl 56 GnuTLS recv error (-9): Error decoding the received TLS packet.'
     - 'fatal: early EOF'
@@ -18,6 +19,7 @@
     - 'remote: Internal Server Error'
     - 'fatal: remote error: GitLab is currently unable to handle this request due to load.'
     - 'SSL error: received early EOF; class=Ssl (16); code=Eof (-20)'
+    - 'remote: Internal API unreachable'
   reject:
     - 'error: RPC failed; HTTP 413 curl 22 The requested URL returned error: 413'
     - 'fatal: the remote end hung up unexpectedly'

@@ -5,11 +5,14 @@
     - '<status>429\b'
     - 'API rate limit exceeded|exceeded a secondary rate limit|(?i:403:? (?:Client Error: )?\(?rate limit exceeded)'
     - '\((?:RequestLimitExceeded|ThrottlingException|Throttling|SlowDown|TooManyRequestsException)\) when calling'
+    - 'ThrottlingException: |: Rate exceeded|is over the account limit|ErrorCode: ?ServerBusy|Please reduce your request rate|Net::HTTPTooManyRequests|RATE_LIMIT_EXCEEDED'
   match:
     - 'error: Request failed "429 Too Many Requests"'
     - 'curl: (22) The requested URL returned error: 429'
     - 'API rate limit exceeded for 198.51.100.4.'
     - 'An error occurred (SlowDown) when calling the PutObject operation'
+    - 'Error: ThrottlingException: Rate exceeded'
+    - 'Egress is over the account limit.'
   reject:
     - 'src/limit.c:429: undefined reference to `wait'''
     - 'Tests: 429 passed'
@@ -25,6 +28,7 @@
     - 'upstream connect error or disconnect/reset before headers|no healthy upstream'
     - 'ReasonPhrase: ?(?:Service Unavailable|Bad Gateway|Gateway Time)|Server is currently unavailable'
     - 'We couldn''t respond to your request in time'
+    - 'HttpError: Server Error|Net::HTTP(?:ServiceUnavailable|BadGateway|GatewayTime[Oo]ut|InternalServerError)|Something went wrong while executing your query|error parsing HTTP (?:408|50[0234]) response body|during (?:GET|POST|PUT): 50[0234]\b|responseStatus = Status \{statusCode = 50[0234]'
   match:
     - 'npm error 502 Bad Gateway - GET https://registry.example.com/left'
     - 'gh: Service Unavailable (HTTP 503)'
@@ -34,6 +38,8 @@
     - 'upstream connect error or disconnect/reset before headers. reset reason: overflow'
     - 'Failed to transfer file: https://maven.example.com/a.jar. ReasonPhrase: Bad Gateway.'
     - 'We couldn''t respond to your request in time. Sorry about that.'
+    - 'HttpError: Server Error'
+    - 'error parsing HTTP 408 response body: invalid character'
   reject:
     - 'curl: (22) The requested URL returned error: 404'
     - 'Received status code 501 from server: HTTPS Required'

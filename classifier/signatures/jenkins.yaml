@@ -9,6 +9,7 @@
     - '^ERROR: Connection was broken'
     - '(?:^|: )Cannot contact \S+: java\.'
     - 'JNLP4-connect connection from .* failed'
+    - 'Ping started at \d+ hasn''t completed by|Timed out waiting for websocket connection\. You should increase'
   match:
     - 'Caused: hudson.remoting.ChannelClosedException: Channel "unknown": Remote call on linux-3 failed.'
     - 'java.io.IOException: Unexpected termination of the channel'
@@ -17,6 +18,7 @@
     - 'ERROR: Connection was broken'
     - 'Cannot contact linux-3: java.lang.InterruptedException'
     - 'java.io.IOException: Remote call on JNLP4-connect connection from 10.0.4.2/10.0.4.2:50112 failed'
+    - 'java.util.concurrent.TimeoutException: Ping started at 1772593310098 hasn''t completed by 1772593550098'
   reject:
     - 'java.nio.channels.ClosedChannelException'
     - 'at hudson.remoting.Channel.call(Channel.java:1000)'

@@ -29,12 +29,14 @@
     - 'Failed to create pod sandbox'
     - 'failed to assign an IP address to container'
     - 'pod failed to come online'
+    - 'Agent is not connected after \d+ seconds|Timed out waiting for \[\d+\] milliseconds for \[Pod\]'
   match:
     - 'ERROR: Job failed (system failure): prepare environment: waiting for pod running: timed out waiting for pod to start.'
     - 'Unschedulable: "0/6 nodes are available: 6 Insufficient cpu."'
     - 'Failed to create pod sandbox: rpc error: code = DeadlineExceeded'
     - 'add cmd: failed to assign an IP address to container'
     - 'Error: pod failed to come online with error: Error: Pod runner-7-workflow is unhealthy with phase status Pending'
+    - 'java.lang.IllegalStateException: Agent is not connected after 1000 seconds, status: Running'
   reject:
     - '0/6 nodes are available: 6 node(s) didn''t match Pod''s node affinity/selector.'
     - 'error: timed out waiting for the condition on pods/web-0'

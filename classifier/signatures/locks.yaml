@@ -12,6 +12,7 @@
     - 'Could not acquire (?:\w+ )?lock(?:\(s\)| for .*\.m2)'
     - 'Another installation is (?:already )?in progress'
     - 'Timeout \(\d+s\) when waiting for lock on'
+    - 'unable to lock database\)|could not lock database: File exists|config\.dat is locked by another process|snap "\S+" has "\S+" change in progress|LockError: Failed to acquire lock|Unable to obtain lock file access on'
   match:
     - 'E: Could not get lock /var/lib/apt/lists/lock. It is held by process 702 (apt-get)'
     - 'E: Unable to acquire the dpkg frontend lock (/var/lib/dpkg/lock-frontend), is another process using it?'
@@ -24,6 +25,7 @@
     - '[ERROR] Could not acquire lock(s)'
     - 'Error 1618: Another installation is already in progress.'
     - 'error: Timeout (300s) when waiting for lock on `/home/ci/.cache/uv`'
+    - 'error: snap "lxd" has "auto-refresh" change in progress'
   reject:
     - 'E: Unable to acquire the dpkg frontend lock (/var/lib/dpkg/lock-frontend), are you root?'
     - 'error: the lock file Cargo.lock needs to be updated but --locked was passed'

@@ -13,6 +13,7 @@
     - 'write error\. Out of diskspace'
     - 'You are running out of disk space\. The runner will stop'
     - 'the volume .* is out of space'
+    - '[Ii]nsufficient disk space|[Nn]ot enough (?:free )?disk space|Partition \S+ too full|Not enough space to create userdata partition|Thin Pool has \d+ free|ERROR_DISK_FULL'
   match:
     - 'cp: error writing ''out/image.raw'': No space left on device'
     - 'LINK : fatal error LNK1180: There is not enough space on the disk.'
@@ -24,6 +25,7 @@
     - 'fatal: sha1 file ''.git/index.lock'' write error. Out of diskspace'
     - 'You are running out of disk space. The runner will stop working when the machine runs out of disk space. Free space left: 0 MB'
     - 'error: You can’t save the file “App.o” because the volume “Data” is out of space.'
+    - 'main.obj : fatal error LNK1180: insufficient disk space to complete link'
   reject:
     - 'Error: ENOSPC: System limit for number of file watchers reached, watch ''/app/src'''
     - 'if (errno == ENOSPC) {'
@@ -77,6 +79,7 @@
     - 'CUDA-capable device(?:s are|\(s\) is/are) busy or unavailable'
     - 'amdgpu.*(?:GPU reset\(\d+\) failed|GPU Recovery Failed|device lost from bus)'
     - '(?:CUDA error|cudaGetDeviceCount\S*).*(?:Error 802|system not yet initialized|ECC error)|GPU requires reset|amdgpu.*ring \S+ timeout'
+    - '^No devices were found$|CUDA unknown error - this may be due|nvidia-container-cli: device error: GPU-|Unable to open /dev/kfd read-write: (?:Resource temporarily|Bad address|Cannot allocate|Invalid argument)|CUDA driver initialization failed'
   match:
     - 'NVRM: GPU 0000:3b:00.0: GPU has fallen off the bus.'
     - 'Unable to determine the device handle for GPU0000:3B:00.0: Unknown Error'
@@ -88,7 +91,10 @@
     - 'RuntimeError: CUDA error: CUDA-capable device(s) is/are busy or unavailable'
     - 'amdgpu 0000:0c:00.0: amdgpu: GPU reset(2) failed'
     - 'GPU 3: GPU requires reset'
+    - 'No devices were found'
   reject:
+    - 'Unable to open /dev/kfd read-write: Permission denied'
+    - 'RuntimeError: Found no NVIDIA driver on your system.'
     - 'RuntimeError: CUDA error: an illegal memory access was encountered'
     - 'torch.OutOfMemoryError: CUDA out of memory. Tried to allocate 2.00 GiB'
     - 'NVRM: Xid (PCI:0000:3b:00): 31, pid=911, MMU Fault'

@@ -52,6 +52,7 @@
     - 'write tcp \S+-><host>:\d+: (?:write: broken pipe|use of closed network connection)'
     - 'The network connection was lost'
     - '(?:awaiting response\.\.\. |^)No data received\.$'
+    - '(?:Get|Head|Post|Put) https?://<host>\S*: (?:unexpected )?EOF|The server unexpectedly closed the connection|rsync: connection unexpectedly closed|The server aborted pending request|^ NoResponseDataReceived$'
   match:
     - 'read tcp 10.0.0.4:50112->198.51.100.4:443: read: connection reset by peer'
     - 'java.net.SocketException: Connection reset'
@@ -67,6 +68,7 @@
     - 'write tcp 10.0.0.4:50112->198.51.100.4:443: write: broken pipe'
     - 'downloadError("The network connection was lost.")'
     - 'HTTP request sent, awaiting response... No data received.'
+    - 'svn: E120108: Error running context: The server unexpectedly closed the connection.'
   reject:
     - 'error: Broken pipe (os error 32)'
     - 'Get "http://127.0.0.1:8080/health": EOF'
@@ -85,6 +87,7 @@
     - 'Download failed: (?:size mismatch|server closed connection)'
     - 'Error on ZipFile unknown archive|Error reading Zip content from a SeekableByteChannel'
     - '(?:Error: |error )https?://<host>\S*: (?:aborted|unexpected end of file)|cannot be reached: unexpected EOF'
+    - 'Response payload is not completed|Not enough data (?:for|to) satisfy|ResponseBodyTooShort|File download was incomplete|Download (?:was )?incomplete: received'
   match:
     - 'curl: (18) transfer closed with 9120 bytes remaining to read'
     - 'Connection broken: IncompleteRead(1024 bytes read, 9120 more expected)'
@@ -96,6 +99,7 @@
     - 'Error: Download failed: size mismatch, file size: 1024, expected size: 9120'
     - 'Warning: An error occurred while preparing SDK package Android Emulator: Error on ZipFile unknown archive.'
     - 'error Error: https://registry.example.com/left-1.0.0.tgz: aborted'
+    - 'ClientPayloadError: Response payload is not completed'
   reject:
     - 'gzip: stdin: unexpected end of file'
     - 'sha256sum: WARNING: 1 computed checksum did NOT match'
@@ -116,6 +120,7 @@
     - 'Connect to <host>:\d+ .*(?:timed out|timeout)|HttpConnectTimeoutException'
     - 'HttpClient\.Timeout of \d+ seconds elapsing|The (?:HTTP request to|download of) .* (?:has )?timed out|connected party did not properly respond'
     - 'due to network timeout|Request to https?://<host>\S* timed out after'
+    - '^ (?:Connection|Response)Timeout$|GenServer\.call\(:hex_fetcher|599 Internal Exception|Code=-1001 "The request timed out|Read error \(.*\) in headers'
   match:
     - 'ssh: connect to host git.example.com port 22: Connection timed out'
     - 'Error: connect ETIMEDOUT 198.51.100.4:443'
@@ -130,7 +135,10 @@
     - 'java.net.http.HttpConnectTimeoutException'
     - 'The HTTP request to ''GET https://nuget.example.com/v3/index.json'' has timed out after 100000ms.'
     - 'Failed to download distribution due to network timeout.'
+    - ' ConnectionTimeout'
+    - '! 599 Internal Exception: Timed out while waiting for socket to become ready for reading'
   reject:
+    - '  responseTimeout      = ResponseTimeoutDefault'
     - 'panic: test timed out after 10m0s'
     - 'Error: Timeout of 2000ms exceeded.'
     - 'Error: spawnSync /bin/sh ETIMEDOUT at the end'
@@ -162,6 +170,7 @@
     - '(?:for url \(|transfer failed for |from/to \S+ \()https?://<host>.*(?:Connection refused|ConnectException)'
     - 'after connection broken by ''NewConnectionError.*Connection refused'
     - '(?:Download|Curl) error \(7\) .*https?://<host>'
+    - 'Unable to connect to the remote server|We couldn''t connect to ''https?://<host>|Could not connect to the feed specified at ''https?://<host>'
   match:
     - 'dial tcp 198.51.100.4:443: connect: connection refused'
     - 'reason: connect ECONNREFUSED 198.51.100.4:443'
@@ -172,6 +181,7 @@
     - 'error sending request for url (https://dl.example.com/a): tcp connect error: Connection refused (os error 111)'
     - 'Retrying after connection broken by ''NewConnectionError(Failed to establish a new connection: [Errno 111] Connection refused)'': /simple/left/'
     - 'Download error (7) Could not connect to server [https://conda.example.com/noarch/repodata.json]'
+    - 'Invoke-WebRequest : Unable to connect to the remote server'
   reject:
     - 'dial tcp 127.0.0.1:5432: connect: connection refused'
     - 'dial tcp [::1]:5432: connect: connection refused'

@@ -54,6 +54,7 @@
     # CocoaPods and Julia
     - 'CDN: trunk .*Response: (?:5\d\d|429|Timeout|Couldn''t|Failure|SSL connect)'
     - 'RequestError: HTTP/\S+ (?:50[0234]|429)'
+    - 'usually happens due to networking issues|persistent network error|unable to contact snap store|audit endpoint returned an error|the request failed after \d+ attempts|^│ +please try again later: '
   match:
     - 'E: Failed to fetch http://apt.example.com/pool/a.deb  Connection failed [IP: 198.51.100.4 80]'
     - 'E: Failed to fetch http://apt.example.com/pool/a.deb  522   [IP: 198.51.100.4 80]'
@@ -71,6 +72,8 @@
     - 'Got socket error trying to find package path at https://pub.example.com.'
     - '[!] CDN: trunk URL couldn''t be downloaded: https://cdn.example.com/a.txt Response: Couldn''t connect to server'
     - 'ERROR: RequestError: HTTP/2 503 while requesting https://pkg.example.com/registries'
+    - 'error: unable to contact snap store'
+    - 'npm error audit endpoint returned an error'
   reject:
     - 'E: Failed to fetch http://apt.example.com/pool/a.deb  404  Not Found [IP: 198.51.100.4 80]'
     - 'npm error code E404'

@@ -84,12 +84,14 @@
     - 'Internal server error\. Correlation ID'
     - '^GitLab failure reason: (?:api_failure|data_integrity_failure)$'
     - 'An error occurred while generating the build script'
+    - 'SynchronousResumeNotSupportedException|Resume after a restart not supported for non-blocking synchronous steps'
   match:
     - 'GitHub Actions has encountered an internal error when running your job.'
     - 'The hosted runner encountered an error while running your job. (Error Type: Disconnect).'
     - 'Internal server error. Correlation ID: 00000000-1111-2222-3333-444444444444'
     - 'GitLab failure reason: api_failure'
     - 'An error occurred while generating the build script.'
+    - 'org.jenkinsci.plugins.workflow.steps.SynchronousResumeNotSupportedException: The Pipeline step `checkout` cannot be resumed'
   reject:
     - 'GitLab failure reason: script_failure'
     - 'GitLab failure reason: unknown_failure'

@@ -10,6 +10,7 @@
     - 'We encountered an internal error\. Please try again|No server is currently available to service your request'
     - 'Failed to download any source lists|IO exception while downloading manifest'
     - '(?i)all parallel (?:tests|sessions) are currently in use|could not start a new session.*(?:no (?:available )?(?:nodes|capacity)|new session request timed out)'
+    - 'Deployment failed, try again later|(?i:an? (?:transient|temporary) (?:error|failure|problem) (?:has )?occurred)'
   match:
     - 'SignTool Error: The specified timestamp server either could not be reached or returned an invalid response.'
     - 'Cannot connect to license server system.'
@@ -19,6 +20,7 @@
     - 'ServiceException: 503 We encountered an internal error. Please try again.'
     - 'Warning: Failed to download any source lists!'
     - 'All parallel tests are currently in use, including the queued tests.'
+    - 'Deployment failed, try again later.'
   reject:
     - 'Could not connect to the endpoint URL: "http://localhost:4566/"'
     - 'fork: Resource temporarily unavailable'

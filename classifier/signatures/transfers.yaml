@@ -2,7 +2,9 @@
 - id: transfer-failed
   reason: A transfer failed in a way that usually passes.
   any:
-    - '(?i)(?:status|code|\bhttp(?:/[\d.]+)?|response|error|exception|returned|responded with|failed(?: with)?|received|\bgot)\W{1,4}(?:50[0234]|52[0-7]|429)(?:$|[^\w ,.:]|[,.:](?:$|\D)|\s+(?:(?-i:[^a-z\s])|(?:for|from|on|while|when|at)\b))'
+    - '(?i)(?:(?:status|error) ?code|\bhttp(?:/[\d.]+| ?error| status| code)?|response(?: code| status)?|responded with(?: status)?|server (?:returned|error))\W{1,4}(?:50[0234]|52[0-7]|429)<end>'
+    - '(?i)(?:https?://|download|fetch|upload|\bpull|\bpush|request|registry|\bAPI\b).*(?:status|code|error|exception|returned|failed(?: with)?|received|\bgot)\W{1,4}(?:50[0234]|52[0-7]|429)<end>'
+    - '(?i)(?:status|code|error|exception|returned|failed(?: with)?|received|\bgot)\W{1,4}(?:50[0234]|52[0-7]|429)\W.*(?:https?://|download|fetch|upload)'
     - '(?:: |\(|")(?:Service (?:Temporarily )?Unavailable|Bad Gateway|Gateway Time-?out|Too Many Requests)\b'
     - '(?i)\b(?:download|fetch|pull|upload|cloning|retriev|unable to access|request (?:to|failed)|sending request)\w*\b.*(?:timed out|: timeout\b|\(:timeout\)|deadline exceeded|unexpected (?:EOF|end of stream)|premature(?:ly)? (?:close|end)|network (?:error|failure))'
     - '(?i)\b(?:download|fetch|pull|upload|cloning|retriev)\w*\b.*\bconnection (?:was )?(?:closed|lost|aborted|reset|broken|dropped|interrupted|error|failure|failed)'
@@ -12,6 +14,8 @@
     - 'Failed host lookup: ''<host>|(?:dial tcp|connect to) <host>.*[Cc]annot assign requested address'
     - '^(?:docker: )?unexpected EOF\.?$'
   match:
+    - 'Error uploading the report: failed with 502'
+    - 'got 503 from https://dl.example.com/a'
     - 'error: https://git.example.com/zlib.tar.gz: failed: status code 503'
     - 'HttpError: Bad Gateway'
     - 'could not download https://dl.example.com/a: error sending request: operation timed out'
@@ -22,6 +26,7 @@
     - 'dial tcp [2001:db8::4]:443: connect: cannot assign requested address'
     - 'docker: unexpected EOF.'
   reject:
+    - 'ERROR: migrate returned 500'
     - 'error: 503 files need formatting'
     - 'src/app.c: error 502:14: unexpected token'
     - 'bundle size error: 500.4 kB is over the limit'

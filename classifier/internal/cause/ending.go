@@ -77,7 +77,9 @@ type ending struct {
 }
 
 // isIdle recognises the echoed commands that a script runs on its way out.
-var isIdle = match.Lazily(`^(?:\++|\$) (?:exit|return|echo|printf|sleep|rm|cleanup|trap|set|break|true|false|local|popd|for|\(\(|'?\[+'? .*-(?:eq|ne|ge|gt|le|lt) |\w+=\S*$)`)
+var isIdle = match.Lazily(`^(?:\++|\$) (?:exit|return|echo|printf|sleep|rm|cleanup|trap|set|break|true|false|local|popd|for|\(\(|'?\[+'? .*-(?:eq|ne|ge|gt|le|lt) |\w+=\S*$)|` +
+	// PowerShell quotes the failed command under its error.
+	`^\+ (?:~|\.\.\. |[A-Z][a-z]+-[A-Z]|\$\w|\(New-Object)`)
 
 // ending reads a step backwards until it has passed the run of errors nearest to the end.
 func (v *view) ending(step steps.Step) *ending {
@@ -142,7 +144,7 @@ func (e *ending) findRules() (found bool) {
 		if !isSaid || !hit.Outranks(e.said[i].rule) {
 			continue
 		}
-		if s := &e.said[i]; hit.Own || !e.isQuoted(s.at) && (!hasPosition(s.text) || !isInQuotes(s.text, hit.Rule)) {
+		if s := &e.said[i]; hit.Own || !e.isQuoted(s.at) && !onlyMentions(s.text, hit.Rule) {
 			s.rule, found = hit.Rule, true
 		}
 	}

@@ -34,13 +34,15 @@ const (
 
 var (
 	hasPeer = match.Lazily(`(?i)connect|http|request|respon|resol|socket|tls|ssl|reply|status|tcp|\bEOF|\b5\d\d\b|429|time.?d? ?out|ECONN|EAI_|ENOTFOUND|unreachable`)
+	// isOfOwnService recognises a check of what the job itself deployed, wherever that runs.
+	isOfOwnService = match.Lazily(`probe failed|\.invalid|\.svc\.cluster\.local|\.svc:\d|failed calling webhook|(?i:health.?check|smoke.?test)|/healthz?\b|/readyz\b`)
 	// isOfRegistry recognises the faults that a local daemon or resolver passes on from outside.
 	isOfRegistry = match.Lazily(`lookup \S+\.[a-z]{2,6}\b|toomanyrequests|(?i:emulator|simulator)|proxyconnect|Docker daemon at unix`)
 )
 
 func (v *view) peer(at, from, to int) whereabouts {
 	switch text := v.text(at); {
-	case strings.Contains(text, "probe failed") || strings.Contains(text, ".invalid"):
+	case isOfOwnService(text):
 		return local
 	case isOfRegistry(text) || !hasPeer(text):
 		return remote

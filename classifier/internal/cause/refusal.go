@@ -3,6 +3,7 @@ package cause
 import (
 	"strings"
 
+	"github.com/mulligan-ci/mulligan/classifier/internal/known"
 	"github.com/mulligan-ci/mulligan/classifier/internal/match"
 	"github.com/mulligan-ci/mulligan/classifier/internal/wording"
 )
@@ -59,3 +60,15 @@ var hasPosition = match.Lazily(`^[\w./-]+\.\w+[:(]\d+`)
 
 // isErrorChain recognises "program: doing this: what went wrong", which may have no alarming word.
 var isErrorChain = match.Lazily(`^[\w./-]+: [^:]+: .*[a-z] [a-z]+$`)
+
+var (
+	// namesText recognises a complaint about a piece of text.
+	namesText = match.Lazily(`\b(?:for|key|string|option|value|word|text|literal|field|property|term) ["'` + "`]")
+	// isLintFinding recognises a checker's complaint about a line and column.
+	isLintFinding = match.Lazily(`^[\w./-]+\.\w+:\d+:\d+:? +(?:error|warning) `)
+)
+
+// onlyMentions reports whether a line has a fault's words for its subject, and is no report of that fault.
+func onlyMentions(text string, rule *known.Rule) bool {
+	return isLintFinding(text) || (hasPosition(text) || namesText(text) && !strings.Contains(text, "://")) && isInQuotes(text, rule)
+}

@@ -23,6 +23,8 @@ var (
 	isComparison = match.Lazily(`(?i)\b(?:expected|wanted|want|should)\b.*\b(?:got|but|received|actual)\b|\bgot\b.*\b(?:expected|want)|\bassert`)
 	// isTestResult recognises a failed check in the words of any test runner.
 	isTestResult = match.Lazily(`^\W*(?:FAIL|FAILED|FAILURE)\]?:? +\S*(?i:test|spec)|(?i:\b(?:test|spec|scenario|check|assertion)s?\b[^:]{0,80}\bfail(?:ed|ing|ures?)\b|\bfail(?:ed|ing) (?:test|spec|scenario))`)
+	// isCrash recognises a program's death behind whatever prefix its supervisor adds.
+	isCrash = match.Lazily(`panic: runtime error|Segmentation fault|\(core dumped\)|panicked at `)
 	// isReasonless recognises an error that gives no reason of its own, and so leaves the one before it standing.
 	isReasonless = match.Lazily(`(?i)^\W*(?:[\w.-]+\W+){0,3}?(?:(?:(?:failed|unable) to|could not|error (?:occurred )?(?:while|during)(?: attempting to)?|error) ` +
 		`(?:run|execut|initiali[sz]|set ?up|prepar|provision|creat|extract|unpack|publish|deploy|sign|generat|build|start|load|get|send|post|sav)(?:e|ing|ning)?\b(?:[^:]|:\S|: \S+$)*|` +
@@ -185,7 +187,7 @@ func (e *ending) failedBefore(i int) bool {
 		case s.isPlain():
 			parted = true
 		case s.weight() < troubled:
-		case isTestResult(s.text) && !e.said[i].rule.Machine, isComparison(s.text) && s.weight() == erring:
+		case (isTestResult(s.text) || isCrash(s.text)) && !e.said[i].rule.Machine, isComparison(s.text) && s.weight() == erring:
 			return true
 		case parted && s.weight() == erring && !s.traits.Any(wording.Transfer) && !strings.HasSuffix(s.text, ":") && !e.said[i].rule.Machine:
 			return true

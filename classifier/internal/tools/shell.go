@@ -13,10 +13,12 @@ func init() {
 		`^tar( \(child\))?: (Child returned status|Error is not recoverable|Exiting with failure|Unexpected EOF in archive|This does not look like)`,
 		`^(gzip|xz|bzip2): \(?stdin\)?: (unexpected end of file|not in gzip format|File format not)`, `^gpg: no valid OpenPGP data`,
 		`^E: (Some (index )?files failed|Unable to fetch some|Sub-process .* returned)`, `^W: Some index files failed`,
+		`^error: \d+ dependenc(y|ies) of derivation .* failed`, `^\s*(> )?error: cannot download \S+ from any mirror`, `^\s*For full logs, run`,
+		`^error: failed to (commit|init) transaction`, `^Errors occurred, no packages were upgraded`, `^rsync error: `, `^ +downloaded bytes: \d+$`,
 		`^(Reading (package lists|state information)|Building dependency tree)`,
 		`did not complete successfully: exit code`, `executor failed running \[`, `^Dockerfile\S*:\d+$`, `^#\d+ CANCELED`, `^View build details: `,
 		`^error building image: error building stage: failed to execute command`, `^See 'docker \w+ --help'`,
-		`^fatal: Could not read from remote repository`, `^Please make sure you have the correct access`, `^and the repository exists`,
+		`^fatal: Could not read from remote repository`, `^fatal: [Tt]he remote end hung up unexpectedly`, `^Please make sure you have the correct access`, `^and the repository exists`,
 		`^ERROR: (Maximum checkout retry|Error (fetching|cloning) remote repo)`, `^Giving up\.`, `: exit status \d+$`, `^Execution halted`, `^Trying other mirror`, `^Failures$`, `^FATAL: invalid argument`, `^(GitLab failure reason|Buildkite [a-z ]+): \S+$`, `^ERROR: Job failed: canceled`, `^Sending interrupt signal`,
 		`^(The run was canceled|The strategy configuration was canceled|Canceling since a higher priority|The job was canceled because)`)
 	success(`^#\d+ DONE `, `^Successfully (built|tagged) `, `^Fetched [\d.,]+ \w+ in `, `^Setting up \S+ \(`, ` saved \[\d+`,
