@@ -52,8 +52,11 @@ func runDemo(command *cobra.Command, options demo.Options) error {
 	ctx, stop := signal.NotifyContext(command.Context(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
 	err := demo.Run(ctx, options)
-	if ctx.Err() != nil || errors.Is(err, syscall.EPIPE) {
+	switch interrupted := ctx.Err() != nil; {
+	case interrupted && options.Dashboard != "", errors.Is(err, syscall.EPIPE):
 		return nil
+	case interrupted && err != nil:
+		return errors.New("interrupted")
 	}
 	return err
 }

@@ -5,6 +5,7 @@ package demo
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"log/slog"
 	"os"
@@ -32,7 +33,7 @@ type Options struct {
 func Run(ctx context.Context, options Options) (err error) {
 	dir, err := os.MkdirTemp("", "mulligan-demo-")
 	if err != nil {
-		return err
+		return fmt.Errorf("make a temporary directory: %w", err)
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
 

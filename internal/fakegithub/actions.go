@@ -191,11 +191,12 @@ func (e *execution) json() object {
 		labels = []string{"ubuntu-latest"}
 	}
 	var runnerID int64
-	if strings.HasPrefix(e.runner, "GitHub Actions ") {
+	switch {
+	case strings.HasPrefix(e.runner, "GitHub Actions "):
 		runnerID, group = e.id-4e9, "GitHub Actions"
-	} else if e.runner != "" {
+	case e.runner != "":
 		runnerID = repo.server.userID(e.runner)
-	} else {
+	default:
 		group = ""
 	}
 	return object{
