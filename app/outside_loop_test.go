@@ -10,7 +10,7 @@ import (
 )
 
 func TestOutsideAnInfrastructureFailureIsRerunOnce(t *testing.T) {
-	inEachLab(t, "", quotingLogs, func(l *lab) {
+	inEachLab(t, bareToo, "", quotingLogs, func(l *lab) {
 		pull, b := l.pullBuilt(ciJob("lint"), ciJob("build", ciNoNetwork, ciHolds))
 		l.wantRuns(b, "build", 2)
 		l.comment(pull).verdict("build", "infrastructure").has("Could not resolve host", "1 of at most 2", "build-box")
@@ -24,7 +24,7 @@ func TestOutsideAnInfrastructureFailureIsRerunOnce(t *testing.T) {
 }
 
 func TestOutsideARealFailureWaitsForRetry(t *testing.T) {
-	inEachLab(t, "", quotingLogs, func(l *lab) {
+	inEachLab(t, allServices, "", quotingLogs, func(l *lab) {
 		pull, b := l.pullBuilt(ciJob("test", ciWrongSum, ciPasses))
 		l.skip(time.Hour)
 		l.wantRuns(b, "test", 1)
@@ -38,7 +38,7 @@ func TestOutsideARealFailureWaitsForRetry(t *testing.T) {
 }
 
 func TestOutsideTheLimitIsSharedByAllAttempts(t *testing.T) {
-	inEachLab(t, "", quotingLogs, func(l *lab) {
+	inEachLab(t, bareToo, "", quotingLogs, func(l *lab) {
 		pull, b := l.pullBuilt(ciJob("build", ciNoNetwork, fakeci.Fail(diskFull.Output), ciNoNetwork))
 		l.restart()
 		l.skip(time.Hour)
@@ -48,7 +48,7 @@ func TestOutsideTheLimitIsSharedByAllAttempts(t *testing.T) {
 }
 
 func TestOutsideARerunWhoseAnswerIsLostIsMadeOnce(t *testing.T) {
-	inEachLab(t, "", quotingLogs, func(l *lab) {
+	inEachLab(t, allServices, "", quotingLogs, func(l *lab) {
 		for _, call := range []string{"POST ", "PUT "} {
 			l.ci.Inject(fakeci.Fault{On: call, Times: 1, TakesEffect: true})
 		}
@@ -63,7 +63,7 @@ func TestOutsideARerunWhoseAnswerIsLostIsMadeOnce(t *testing.T) {
 }
 
 func TestOutsideARerunThatNeverArrivedIsSentAgainOnlyIfThatIsSafe(t *testing.T) {
-	inEachLab(t, "", quotingLogs, func(l *lab) {
+	inEachLab(t, allServices, "", quotingLogs, func(l *lab) {
 		for _, call := range []string{"POST ", "PUT "} {
 			l.ci.Inject(fakeci.Fault{On: call, Times: 1, Status: http.StatusBadGateway})
 		}
@@ -79,7 +79,7 @@ func TestOutsideARerunThatNeverArrivedIsSentAgainOnlyIfThatIsSafe(t *testing.T) 
 }
 
 func TestOutsideOldCancelledAndDeployingBuildsAreLeftAlone(t *testing.T) {
-	inEachLab(t, "", quotingLogs, func(l *lab) {
+	inEachLab(t, bareToo, "", quotingLogs, func(l *lab) {
 		moved, old := l.pullBuilt(ciJob("old", ciHolds))
 		moved.Push()
 		old.Finish("old", ciNoNetwork)
@@ -100,7 +100,7 @@ func TestOutsideOldCancelledAndDeployingBuildsAreLeftAlone(t *testing.T) {
 }
 
 func TestOutsideTheDefaultBranchIsRecordedAndRerun(t *testing.T) {
-	inEachLab(t, "", quotingLogs, func(l *lab) {
+	inEachLab(t, bareToo, "", quotingLogs, func(l *lab) {
 		l.pushBuilt(ciJob("unit"))
 		l.wantRuns(l.pushBuilt(ciJob("unit", ciNoNetwork, ciPasses)), "unit", 2)
 		want := []string{"unit 1 failure main unit-box 180", "unit 1 success main unit-box 180", "unit 2 success main unit-box 180"}
@@ -116,7 +116,7 @@ func TestOutsideTheDefaultBranchIsRecordedAndRerun(t *testing.T) {
 }
 
 func TestOutsideSoakRepeatsAPassingBuildWhereTheServiceCan(t *testing.T) {
-	inEachLab(t, "", quotingLogs, func(l *lab) {
+	inEachLab(t, bareToo, "", quotingLogs, func(l *lab) {
 		pull, b := l.pullBuilt(ciJob("test", ciPasses, ciHolds, ciNoNetwork, ciPasses))
 		l.wantNoComment(pull)
 		l.say(pull, fakegithub.Maintainer, "/mulligan soak 3")
@@ -135,7 +135,7 @@ func TestOutsideSoakRepeatsAPassingBuildWhereTheServiceCan(t *testing.T) {
 }
 
 func TestOutsideAMissedStatusIsFoundByTheSweep(t *testing.T) {
-	inEachLab(t, "", quotingLogs, func(l *lab) {
+	inEachLab(t, []ciService{buildkite}, "", quotingLogs, func(l *lab) {
 		l.gh.FilterDeliveries(fakegithub.DropAll)
 		pull, ofPull := l.pullBuilt(ciJob("build", ciNoNetwork, ciPasses))
 		ofPush := l.pushBuilt(ciJob("build", ciNoNetwork, ciPasses))

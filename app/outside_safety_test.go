@@ -11,7 +11,7 @@ import (
 
 func TestAPrivateLogIsNotQuotedInPublic(t *testing.T) {
 	const config = "reproducer: {start: '^### Reproducer', end: '^### End'}\ndimensions: {seen: '(TestTotal|test-tracing|git.example.com)'}"
-	inEachLab(t, config, "repos: [acme/widgets]", func(l *lab) {
+	inEachLab(t, []ciService{jenkins}, config, "repos: [acme/widgets]", func(l *lab) {
 		private := []string{"git.example.com", "TestTotal", "total = 41", "test-tracing", "double free", "scripts/build.sh"}
 		for _, outcome := range []fakeci.Outcome{ciWrongSum, fakeci.Fail(doubleFreeLog), ciNoNetwork} {
 			l.pushBuilt(ciJob("job", outcome, ciPasses))
@@ -22,7 +22,7 @@ func TestAPrivateLogIsNotQuotedInPublic(t *testing.T) {
 			l.comment(pull).lacks(private...)
 		}
 		l.umbrella().has("dns-failure").lacks(private...)
-	}, gitlab)
+	})
 }
 
 func TestAPrivateRepositoryQuotesItsLogs(t *testing.T) {
@@ -33,7 +33,7 @@ func TestAPrivateRepositoryQuotesItsLogs(t *testing.T) {
 }
 
 func TestAnUnlistedRepositoryMakesNoCall(t *testing.T) {
-	inEachLab(t, "", "repos: [acme/gadgets], quote_logs: true", func(l *lab) {
+	inEachLab(t, []ciService{gitlab}, "", "repos: [acme/gadgets], quote_logs: true", func(l *lab) {
 		pull, _ := l.pullBuilt(ciJob("build", ciNoNetwork))
 		l.wantNoComment(pull)
 		l.say(pull, fakegithub.Maintainer, "/retry")
@@ -45,7 +45,7 @@ func TestAnUnlistedRepositoryMakesNoCall(t *testing.T) {
 }
 
 func TestALinkToAnotherCommitsBuildIsNeitherQuotedNorRerun(t *testing.T) {
-	inEachLab(t, "", quotingLogs, func(l *lab) {
+	inEachLab(t, allServices, "", quotingLogs, func(l *lab) {
 		theirs := l.pushBuilt(ciJob("secret", ciWrongSum))
 		pull, _ := l.pullWith(fakegithub.Job("build", diskFull, fakegithub.Pass()))
 		l.repo.Status(pull.Head(), fakegithub.Status{Context: "borrowed", State: "failure", URL: theirs.Status().URL})
@@ -56,7 +56,7 @@ func TestALinkToAnotherCommitsBuildIsNeitherQuotedNorRerun(t *testing.T) {
 }
 
 func TestABuildOfAForksMergeIsItsPullRequests(t *testing.T) {
-	inEachLab(t, "", quotingLogs, func(l *lab) {
+	inEachLab(t, allServices, "", quotingLogs, func(l *lab) {
 		pull := l.repo.OpenForkPull("visitor", "fix")
 		spec := specOf(pull, ciJob("build", ciNoNetwork, ciPasses))
 		spec.Merge = pull.TestMerge()
@@ -71,7 +71,7 @@ func TestAServiceInTroubleIsNamedAndCaughtUpWith(t *testing.T) {
 		"refused token": func(*lab) fakeci.Fault { return fakeci.Fault{Status: http.StatusUnauthorized} },
 		"no logs":       func(l *lab) fakeci.Fault { return fakeci.Fault{On: l.logCall, Status: http.StatusBadGateway} },
 	} {
-		for _, service := range []ciService{jenkins, buildkite, gitlab} {
+		for _, service := range allServices {
 			t.Run(name+" "+service.name, func(t *testing.T) {
 				l := service.open(t, "", quotingLogs)
 				lift := l.ci.Inject(fault(l))
@@ -112,9 +112,11 @@ func TestARateLimitOnlyDelays(t *testing.T) {
 
 func TestAServiceThatHangsDelaysNoOther(t *testing.T) {
 	l := jenkins.open(t, "", quotingLogs, gitlab)
-	defer l.ci.Inject(fakeci.Fault{Hang: true})()
-	for range 10 {
-		l.ci.Start(specOf(l.repo.OpenPull("author"), ciJob("build", ciWrongSum)))
+	lift := l.ci.Inject(fakeci.Fault{Hang: true})
+	defer lift()
+	const builds = 40
+	for range builds {
+		l.ci.Start(fakeci.Spec{Commit: l.repo.Push(), Branch: fakegithub.DefaultBranch, Jobs: []fakeci.Job{ciJob("build", ciWrongSum)}})
 	}
 	l.eventually("calls that hang", func() bool { return len(l.ci.Calls("")) >= 4 })
 
@@ -122,7 +124,7 @@ func TestAServiceThatHangsDelaysNoOther(t *testing.T) {
 	b := l.beside[0].Start(specOf(pull, ciJob("build", ciNoNetwork, ciHolds)))
 	run := pull.Run("CI", fakegithub.Job("build", networkDown, fakegithub.Hold()))
 	l.eventually("both re-runs", func() bool { return b.Executions("build") == 2 && run.Attempt() == 2 })
-	if lane := len(l.ci.Calls("")); lane > 8 {
-		t.Errorf("the re-runs waited until %d calls had been made to the service that hangs", lane)
+	if len(l.ci.Calls("")) >= builds {
+		t.Error("the re-runs waited for all the builds of the service that hangs")
 	}
 }

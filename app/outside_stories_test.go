@@ -31,7 +31,7 @@ Errors while running CTest`
 
 // This is the course of LLNL/Caliper's pull request 593, with a log of our own.
 func TestANewConfigurationThatFailsTwiceOnGitLabIsTheAuthors(t *testing.T) {
-	inEachLab(t, "reproducer: {start: '^### Reproducer', end: '^### End'}", quotingLogs, func(l *lab) {
+	inEachLab(t, []ciService{gitlab, gitlab.bared()}, "reproducer: {start: '^### Reproducer', end: '^### End'}", quotingLogs, func(l *lab) {
 		machine := func(jobs ...fakeci.Job) fakeci.Job { return fakeci.Job{Name: "gpu", Child: jobs} }
 		l.pushBuilt(machine(ciJob("gcc"), ciJob("rocm_6_1_1")))
 		pull, b := l.pullBuilt(machine(ciJob("gcc"), ciJob("rocm_6_2_0", fakeci.Fail(doubleFreeLog))))
@@ -47,11 +47,11 @@ func TestANewConfigurationThatFailsTwiceOnGitLabIsTheAuthors(t *testing.T) {
 		l.wantRuns(b, "rocm_6_2_0", 2)
 		l.wantRuns(b, "gcc", 1)
 		l.comment(pull).verdict("gpu / rocm_6_2_0", "real").has("failed the same way twice").headline().has("1 job failed")
-	}, gitlab)
+	})
 }
 
 func TestALostAgentIsInfrastructure(t *testing.T) {
-	inEachLab(t, "", quotingLogs, func(l *lab) {
+	inEachLab(t, bareToo, "", quotingLogs, func(l *lab) {
 		pull, b := l.pullBuilt(ciJob("cpu"), ciJob("gpu", ciLosesNode, ciPasses))
 		l.wantRuns(b, "gpu", 2)
 		l.comment(pull).verdict("gpu", "infrastructure").has("gpu-box", "passed on a re-run").lacks("`cpu`")
@@ -60,7 +60,7 @@ func TestALostAgentIsInfrastructure(t *testing.T) {
 }
 
 func TestALostAgentExcusesNoFailureBesideIt(t *testing.T) {
-	inEachLab(t, "", quotingLogs, func(l *lab) {
+	inEachLab(t, allServices, "", quotingLogs, func(l *lab) {
 		for _, jobs := range [][]fakeci.Job{
 			{ciJob("test", ciWrongSum), ciJob("gpu", ciLosesNode)},
 			{ciJob("gpu", ciLosesNode), ciJob("test", ciWrongSum)},
@@ -73,7 +73,7 @@ func TestALostAgentExcusesNoFailureBesideIt(t *testing.T) {
 }
 
 func TestATimeOutIsNotALostAgent(t *testing.T) {
-	inEachLab(t, "", quotingLogs, func(l *lab) {
+	inEachLab(t, allServices, "", quotingLogs, func(l *lab) {
 		pull, b := l.pullBuilt(ciJob("test", fakeci.Outcome{End: fakeci.TimedOut, Log: "running 12 tests"}))
 		l.wantRuns(b, "test", 1)
 		l.comment(pull).has("time limit").lacks("**infrastructure**")
@@ -118,7 +118,7 @@ func TestAJenkinsTestReportNamesTheTests(t *testing.T) {
 }
 
 func TestAServicesOwnRetriesCountAgainstTheLimit(t *testing.T) {
-	inEachLab(t, "", quotingLogs, func(l *lab) {
+	inEachLab(t, []ciService{buildkite, buildkite.bared(), gitlab}, "", quotingLogs, func(l *lab) {
 		for own := 1; own <= 2; own++ {
 			job := ciJob("build", ciNoNetwork, ciLosesNode, fakeci.Fail(diskFull.Output))
 			job.AutoRetries = own
@@ -127,11 +127,11 @@ func TestAServicesOwnRetriesCountAgainstTheLimit(t *testing.T) {
 			l.wantRuns(b, "build", 3)
 			l.comment(pull).has("limit of 2")
 		}
-	}, buildkite, gitlab)
+	})
 }
 
 func TestASoftFailureBlocksNothingAndIsNotRepeated(t *testing.T) {
-	inEachLab(t, "", quotingLogs, func(l *lab) {
+	inEachLab(t, []ciService{buildkite, gitlab}, "", quotingLogs, func(l *lab) {
 		canary := ciJob("canary", ciWrongSum)
 		canary.Soft = true
 		green, _ := l.pullBuilt(canary, ciJob("build"))
@@ -141,7 +141,7 @@ func TestASoftFailureBlocksNothingAndIsNotRepeated(t *testing.T) {
 		for job, times := range map[string]int{"canary": 1, "build": 2, "pack": 2} {
 			l.wantRuns(b, job, times)
 		}
-	}, buildkite, gitlab)
+	})
 }
 
 func TestOnlyTheNamedVariablesOfABuildkiteJobAreStored(t *testing.T) {

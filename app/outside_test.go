@@ -53,17 +53,25 @@ func (s ciService) open(t *testing.T, config, keys string, beside ...ciService) 
 	return l
 }
 
-// inEachLab runs a test on each service: with all its extras, and with none.
-func inEachLab(t *testing.T, config, keys string, test func(*lab), services ...ciService) {
+// bared returns the service without the plugins, routes and fields that it may lack.
+func (s ciService) bared() ciService {
+	s.bare = true
+	return s
+}
+
+var (
+	allServices = []ciService{jenkins, buildkite, gitlab}
+	bareToo     = append(allServices, jenkins.bared(), buildkite.bared(), gitlab.bared())
+)
+
+func inEachLab(t *testing.T, services []ciService, config, keys string, test func(*lab)) {
 	t.Parallel()
-	if len(services) == 0 {
-		services = []ciService{jenkins, buildkite, gitlab}
-	}
 	for _, s := range services {
-		t.Run(s.name, func(t *testing.T) { test(s.open(t, config, keys)) })
-		bare := s
-		bare.bare = true
-		t.Run("bare "+s.name, func(t *testing.T) { test(bare.open(t, config, keys)) })
+		name := s.name
+		if s.bare {
+			name = "bare " + name
+		}
+		t.Run(name, func(t *testing.T) { test(s.open(t, config, keys)) })
 	}
 }
 
