@@ -94,6 +94,9 @@ func (s *Server) startBuild(b *Build) *Build {
 	s.builds = append(s.builds, b)
 	for _, job := range b.spec.Jobs {
 		if job.Child != nil {
+			pending := s.service.status(b)
+			pending.State = "pending"
+			s.statuses = append(s.statuses, pending)
 			spec := b.spec
 			spec.Jobs = job.Child
 			b.children[job.Name] = s.startBuild(&Build{spec: spec, counts: b.counts, parent: b})

@@ -46,6 +46,18 @@ func TestGitLabWithoutAListFindsAChildsParentAmongTheCommitsLinks(t *testing.T) 
 	equal(t, o.read(report).Key, o.read(reportOf(parent)).Key)
 }
 
+func TestGitLabChildWithoutAParentIsARunAfterAShortWait(t *testing.T) {
+	c, server := canned(t, "kind: gitlab, url: SERVER", answers{
+		"/api/v4/projects/lab%2Fapp/pipelines/5":      `{"id": 5, "sha": "HEAD", "status": "failed", "source": "parent_pipeline"}`,
+		"/api/v4/projects/lab%2Fapp/pipelines/5/jobs": `[{"id": 1, "name": "unit", "status": "failed"}]`,
+	})
+	report := ci.Report{Commit: head, Link: server + "/lab/app/-/pipelines/5"}
+	_, err := c.resolve(report)
+	wantError(t, err, is[*ci.Throttled](err))
+	c.clock.Advance(time.Minute)
+	equal(t, outline(c.read(report)), []string{"unit failure"})
+}
+
 func TestGitLabBridgeThatStartedNothingStandsForItself(t *testing.T) {
 	o := gitlab.open(t, false)
 	run := o.read(reportOf(o.build(fakeci.Job{Name: "lab", Child: []fakeci.Job{}})))

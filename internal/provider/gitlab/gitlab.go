@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	lru "github.com/hashicorp/golang-lru/v2"
 	gl "gitlab.com/gitlab-org/api/client-go/v3"
@@ -26,6 +27,9 @@ type service struct {
 	scope  remote.Link // the entry's URL: the root, or a group or project below it
 	root   remote.Link
 	roots  *lru.Cache[int64, int64] // a child pipeline's topmost ancestor
+	// orphans holds until when each child's parent is waited for.
+	orphans *lru.Cache[int64, time.Time]
+	now     func() time.Time
 }
 
 // New returns the service for an entry.
@@ -51,7 +55,7 @@ func New(entry remote.Entry) (remote.Service, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &service{client, entry.URL, root, remote.NewCache[int64, int64]()}, nil
+	return &service{client, entry.URL, root, remote.NewCache[int64, int64](), remote.NewCache[int64, time.Time](), entry.Now}, nil
 }
 
 // noLimiter replaces the client's own, which would make a worker sleep.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"net/http"
 	"slices"
+	"time"
 
 	gl "gitlab.com/gitlab-org/api/client-go/v3"
 
@@ -14,6 +15,10 @@ import (
 
 // maxDepth is one more level of downstream pipelines than GitLab lets children nest.
 const maxDepth = 3
+
+// parentPatience lets a parent's status follow its child's, before the child
+// is taken for a run of its own.
+const parentPatience = 3 * time.Second
 
 func (s *service) Origin(ctx context.Context, link remote.Link, report ci.Report) (remote.Link, error) {
 	at := s.locate(link)
@@ -31,6 +36,11 @@ func (s *service) Origin(ctx context.Context, link remote.Link, report ci.Report
 	}
 	if root, isChild := s.roots.Get(at.id); isChild {
 		at.id = root
+	} else if p.Source == "parent_pipeline" {
+		s.orphans.ContainsOrAdd(at.id, s.now().Add(parentPatience))
+		if until, _ := s.orphans.Get(at.id); s.now().Before(until) {
+			return remote.Link{}, &ci.Throttled{Until: until}
+		}
 	}
 	return s.page(at.project, "pipelines", at.id), nil
 }

@@ -31,6 +31,9 @@ func (s *service) Read(ctx context.Context, at remote.Address) (remote.Reading, 
 	reading := remote.Reading{Run: ci.Run{
 		Workflow: here.project, WorkflowKey: s.root.String() + "/" + here.project, Trigger: trigger(p), Branch: p.Ref,
 	}}
+	if p.Source == "parent_pipeline" {
+		reading.WorkflowKey += " child " + build.Label // so that it replaces neither its parent nor a sibling
+	}
 	reading.Add(build)
 	// A pipeline's retry doesn't reach into its children.
 	reading.OfferFailures(func(job ci.Job) bool { return job.Ref == here.path() })
