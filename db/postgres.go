@@ -15,6 +15,9 @@ import (
 const (
 	postgresConnections = 12
 	connectTimeout      = 5 * time.Second
+	// A replica whose machine vanishes in a transaction would otherwise keep
+	// its rows locked until TCP gives up, hours later.
+	endAbandoned = `SET idle_in_transaction_session_timeout = '20s'`
 )
 
 func openPostgres(ctx context.Context, url string) (*DB, error) {
@@ -26,7 +29,10 @@ func openPostgres(ctx context.Context, url string) (*DB, error) {
 	if config.ConnectTimeout == 0 {
 		config.ConnectTimeout = connectTimeout
 	}
-	pool := stdlib.OpenDB(*config)
+	pool := stdlib.OpenDB(*config, stdlib.OptionAfterConnect(func(ctx context.Context, conn *pgx.Conn) error {
+		_, err := conn.Exec(ctx, endAbandoned)
+		return err
+	}))
 	pool.SetMaxOpenConns(postgresConnections)
 	pool.SetMaxIdleConns(postgresConnections)
 	pool.SetConnMaxIdleTime(5 * time.Minute)
@@ -43,7 +49,9 @@ func preparePostgres(ctx context.Context, pool *sql.DB) error {
 		return err
 	}
 	defer func() { _ = lock.Rollback() }()
-	if _, err := lock.ExecContext(ctx, `SELECT pg_advisory_xact_lock(hashtext('mulligan ' || current_schema()))`); err != nil {
+	if _, err := lock.ExecContext(ctx, `
+		SET LOCAL idle_in_transaction_session_timeout = 0;
+		SELECT pg_advisory_xact_lock(hashtext('mulligan ' || current_schema()))`); err != nil {
 		return err
 	}
 	var used bool

@@ -122,6 +122,7 @@ CREATE INDEX runs_by_pull ON runs (repo_id, pull, commit_sha);
 CREATE INDEX runs_by_branch ON runs (repo_id, branch, started_at);
 CREATE INDEX runs_by_time ON runs (repo_id, started_at);
 CREATE INDEX runs_by_commit ON runs (repo_id, commit_sha);
+CREATE INDEX runs_to_prune ON runs (started_at) WHERE source <> 'import';
 
 -- One row for each time that a job really ran, passes too.
 CREATE TABLE executions (

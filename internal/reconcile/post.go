@@ -122,6 +122,7 @@ func (w *worker) savePost(ctx context.Context, post *ci.Post, state ci.PostState
 	if post.State, post.Digest = state, textDigest; textDigest != "" {
 		post.Written = w.Now()
 	}
-	ctx = context.WithoutCancel(ctx)
+	ctx, cancel := toStoreAnswer(ctx)
+	defer cancel()
 	return w.Store.Write(ctx, func(tx store.Tx) error { return tx.SavePost(ctx, w.repo.ID, *post) })
 }

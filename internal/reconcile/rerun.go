@@ -75,7 +75,8 @@ func (w *worker) send(ctx context.Context, o *observation, intent ci.Rerun) erro
 	if answer != nil && !final(answer) && !postponed(answer) && !errors.Is(answer, ci.ErrBusy) {
 		return fmt.Errorf("a re-run got no clear answer: %w", answer) // settleIntent finds out
 	}
-	ctx = context.WithoutCancel(ctx) // an answer that isn't stored would have to be guessed
+	ctx, cancel := toStoreAnswer(ctx)
+	defer cancel()
 	err := w.Store.Write(ctx, func(tx store.Tx) error {
 		switch {
 		case answer == nil:

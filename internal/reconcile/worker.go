@@ -89,6 +89,12 @@ func (w *worker) wakeRuns(ctx context.Context, tx store.Tx, runs []ci.RunID) err
 	return nil
 }
 
+// toStoreAnswer outlasts a stop, since an answer that isn't stored has to be
+// guessed, but not a database that hangs.
+func toStoreAnswer(ctx context.Context) (context.Context, context.CancelFunc) {
+	return context.WithTimeout(context.WithoutCancel(ctx), 30*time.Second)
+}
+
 // digest tells one value of ours from another.
 func digest[T any](value T) string {
 	hash := sha256.New()

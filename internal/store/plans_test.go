@@ -26,7 +26,6 @@ var exempt = map[string]string{
 	"Prune":          "it is only a format",
 	"Beat":           "it is for PostgreSQL",
 	"ForgetSilent":   "it is for PostgreSQL",
-	"LockSetup":      "it is for PostgreSQL",
 }
 
 // SQLite has no statistics to go by, so a plan is the same however full the tables are.

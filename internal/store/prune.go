@@ -29,7 +29,7 @@ func (s *Store) Prune(ctx context.Context, now time.Time, retention time.Duratio
 		{"requests", "id", `created_at < $1
 			AND id NOT IN (SELECT request_id FROM notes) AND id NOT IN (SELECT request_id FROM reruns)`, max(retention, keepIntents)},
 		// A run goes once all its attempts are old, and takes its executions along.
-		{"runs", "id", `repo_id IN (SELECT id FROM repos) AND started_at < $1 AND source <> 'import' AND NOT EXISTS (
+		{"runs", "id", `started_at < $1 AND source <> 'import' AND NOT EXISTS (
 			SELECT 1 FROM runs a WHERE a.repo_id = old.repo_id AND a.provider = old.provider AND a.run_key = old.run_key
 			AND (a.started_at >= $1 OR a.finished_at >= $1 OR a.started_at = 0 AND a.changed_at >= $1))`, retention},
 		{"reports", "repo_id, commit_sha, name", `received_at < $1`, max(retention, keepDeliveries)},

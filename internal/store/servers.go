@@ -28,7 +28,9 @@ func (t Tx) ForgetSilent(ctx context.Context, silence time.Duration) ([]string, 
 
 // LockSetup makes other replicas' calls wait until the transaction ends.
 func (t Tx) LockSetup(ctx context.Context) error {
-	return t.do(ctx, `SELECT pg_advisory_xact_lock(hashtext('mulligan ' || current_schema()))`)
+	return t.do(ctx, `
+		SET LOCAL idle_in_transaction_session_timeout = 0;
+		SELECT pg_advisory_xact_lock(hashtext('mulligan ' || current_schema()))`)
 }
 
 // Probe writes about so many bytes, to learn whether the database takes them.

@@ -9,9 +9,10 @@ import (
 	"github.com/mulligan-ci/mulligan/internal/fakegithub"
 )
 
-// From the end of a run with a real and an infrastructure failure until all
-// work on it is done, in a repository with so many executions stored. Either
-// history covers 170 days, so the larger is also ten times as dense.
+// From an infrastructure and a real failure to the re-run and both comments, in
+// a repository with so many executions stored. Either history covers 170 days,
+// so the larger is also ten times as dense. The umbrella is refreshed at most
+// once a minute, whatever the number of failures, and is timed apart.
 func BenchmarkFailureWithHistory(b *testing.B) {
 	for _, executions := range []int{100_000, 1_000_000} {
 		b.Run(fmt.Sprint(executions), func(b *testing.B) {
@@ -31,6 +32,12 @@ func BenchmarkFailureWithHistory(b *testing.B) {
 			}
 			report(b, times)
 			b.ReportMetric((server.cpuSeconds()-cpu)/float64(b.N), "cpu-s")
+			server.kill()
+
+			server = s.serve()
+			fail(s)
+			b.ReportMetric(server.metric(`mulligan_work_seconds_total{kind="umbrella"}`)/
+				server.metric(`mulligan_work_total{ending="done",kind="umbrella"}`), "umbrella-s")
 			b.ReportMetric(server.peakMB(), "peak-MB")
 		})
 	}

@@ -30,16 +30,16 @@ func (p *process) peakMB() float64 {
 	return kilobytes * 1024 / 1e6
 }
 
-// cpuSeconds returns the processor time that a server has used.
-func (s *server) cpuSeconds() float64 {
+func (s *server) metric(name string) (value float64) {
 	_, metrics := get(s.t, "http://"+s.Dashboard+"/metrics")
-	_, rest, _ := strings.Cut(metrics, "\nprocess_cpu_seconds_total ")
-	var seconds float64
-	if _, err := fmt.Sscan(rest, &seconds); err != nil {
-		s.t.Fatal(err)
+	_, rest, _ := strings.Cut(metrics, "\n"+name+" ")
+	if _, err := fmt.Sscan(rest, &value); err != nil {
+		s.t.Fatal(name, err)
 	}
-	return seconds
+	return value
 }
+
+func (s *server) cpuSeconds() float64 { return s.metric("process_cpu_seconds_total") }
 
 func quantile(times []time.Duration, share float64) time.Duration {
 	slices.Sort(times)

@@ -1,10 +1,12 @@
 package system
 
 import (
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"net/http"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -117,6 +119,36 @@ func killAt(s *site, call string, takesEffect bool, play story) time.Duration {
 	took := time.Since(killed)
 	s.settle()
 	return took
+}
+
+// A paused machine is the worst kind of death: its server comes back, and
+// finds that another has done its work.
+func TestAReplicaThatFreezesAndWakes(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, dbtest.Postgres(t))
+	sleeper := s.serve()
+	frozen := make(chan error, 1)
+	want, state := firstFailure(s, func() {
+		s.gh.Inject(fakegithub.Fault{On: fakegithub.Rerun, Reset: true, Before: func(fakegithub.Call) {
+			frozen <- sleeper.command.Process.Signal(syscall.SIGSTOP)
+		}})
+	})
+	await(t, "the freeze", func() bool { return len(frozen) > 0 })
+	other := s.serve()
+	await(t, want, func() bool { return state() == want })
+	s.settle()
+	other.terminate()
+	other.wantExit(0)
+
+	if err := errors.Join(<-frozen, sleeper.command.Process.Signal(syscall.SIGCONT)); err != nil {
+		t.Fatal(err)
+	}
+	s.gh.DeliverTo(sleeper.webhook())
+	await(t, "readiness", func() bool { return sleeper.status("/readyz") == http.StatusOK })
+	s.gh.Redeliver(s.gh.Deliveries()...)
+	if s.settle(); state() != want {
+		t.Errorf("got %s, want %s", state(), want)
+	}
 }
 
 func TestKilledAtRandomMoments(t *testing.T) {
