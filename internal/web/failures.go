@@ -65,6 +65,12 @@ type failureView struct {
 	Siblings, Same failureList
 }
 
+// KnownLater reports whether the failure got its signature, by teaching or
+// learning, only after it had been judged.
+func (v failureView) KnownLater() bool {
+	return v.Signature.Fingerprint != "" && v.Judgement.Cause().Signature != v.Signature.ID
+}
+
 func (s *server) failure(ctx context.Context, r *http.Request, in scope) (page, error) {
 	id, _ := strconv.ParseInt(r.PathValue("id"), 10, 64) // no execution has the id 0
 	job, found, err := s.Store.FailedJob(ctx, in.Repo.ID, id)

@@ -95,6 +95,15 @@ func TestAFailuresPageHasHistorysEvidence(t *testing.T) {
 	s.get(s.add(run{job: "test", Failure: ci.Failure{Verdict: ci.Unknown}, reading: ci.Reading{Log: ci.LogExpired}})).has("it has expired")
 }
 
+func TestAFailureDoesNotSeemToMatchWhatWasLearnedLater(t *testing.T) {
+	s := newSite(t)
+	failure := s.add(run{job: "test", Failure: wrongTotal})
+	s.write(func(tx store.Tx) error {
+		return tx.SaveFingerprint(t.Context(), s.repo.ID, ci.Signature{ID: "learned-1", Origin: ci.Learned, Verdict: ci.Flaky, Fingerprint: wrongTotal.Fingerprint})
+	})
+	s.get(failure).has("Why real", "It has since become known as learned-1").lacks("It matches")
+}
+
 func TestASignaturesPage(t *testing.T) {
 	s := newSite(t)
 	s.fill()
