@@ -11,6 +11,7 @@ import (
 	"time"
 
 	. "github.com/mulligan-ci/mulligan/internal/fakegithub"
+	"github.com/mulligan-ci/mulligan/internal/store"
 )
 
 // retryWithin is how soon a call that failed must have been made again.
@@ -30,13 +31,26 @@ func (w *world) strike(fault Fault) {
 	})
 }
 
+// waitOutRetries gives work that keeps failing up to that many more tries.
+func (w *world) waitOutRetries(most int) store.Backlog {
+	w.t.Helper()
+	for {
+		w.wait(retryWithin)
+		backlog, err := w.Store.Backlog(w.t.Context(), w.Clock.Now())
+		w.must(err)
+		if most--; most == 0 || backlog.Retrying == 0 {
+			return backlog
+		}
+	}
+}
+
 // playEveryWrite makes the App re-run, comment, edit, react, reply and keep its
-// umbrella, and checks that it did each exactly once. Each step gets pause.
-func (w *world) playEveryWrite(pause time.Duration) {
+// umbrella, and checks that it did each exactly once. Each step gets that many tries.
+func (w *world) playEveryWrite(tries int) {
 	w.t.Helper()
 	pull := w.repo.OpenPull("author")
 	run := pull.Run("CI", Job("lint"), Job("build", networkDown, Hold()))
-	w.wait(pause)
+	w.waitOutRetries(tries)
 	if run.Attempt() != 2 {
 		w.t.Fatalf("the run has %d attempts, want 2", run.Attempt())
 	}
@@ -44,13 +58,13 @@ func (w *world) playEveryWrite(pause time.Duration) {
 	w.umbrella().has("dns-failure")
 
 	run.Finish("build", wrongSum)
-	w.wait(pause)
+	w.waitOutRetries(tries)
 	w.comment(pull).verdict("build", "real")
 	w.umbrella().has("TestTotal")
 
 	asked := pull.Say(Maintainer, "/retry")
 	pull.Say("author", "/mulligan help")
-	w.wait(pause)
+	w.waitOutRetries(tries)
 	w.skip(time.Hour)
 	w.wantExecutions(run, map[string]int{"lint": 1, "build": 3})
 	if got := strings.Join(pull.Reactions(asked), " "); got != "+1" {
@@ -75,7 +89,7 @@ func TestEachWriteIsMadeOnceWhateverBecomesOfItsCall(t *testing.T) {
 				t.Run(fmt.Sprintf("%s, status %d, carried out %t", write, fault.Status, fault.TakesEffect), func(t *testing.T) {
 					w := newWorld(t, "")
 					w.strike(fault)
-					w.playEveryWrite(retryWithin)
+					w.playEveryWrite(1)
 				})
 			}
 		}
@@ -92,7 +106,7 @@ func TestEachReadIsTriedAgain(t *testing.T) {
 			w.gh.ExpireTokens()
 			w.strike(Fault{On: read, Status: http.StatusInternalServerError})
 			w.gh.Inject(Fault{On: read, Reset: true, Times: 2})
-			w.playEveryWrite(retryWithin)
+			w.playEveryWrite(1)
 		})
 	}
 }
@@ -105,7 +119,7 @@ func TestTheLoopHoldsWhileCallsFailAtRandom(t *testing.T) {
 			for range 20 {
 				w.gh.Inject(Fault{On: AnyAPICall, Skip: random.IntN(6), Status: http.StatusServiceUnavailable, TakesEffect: random.IntN(2) == 0})
 			}
-			w.playEveryWrite(10 * time.Minute)
+			w.playEveryWrite(21)
 		})
 	}
 }
@@ -159,10 +173,8 @@ func TestNothingIsLostInALongOutageOfGitHub(t *testing.T) {
 	w.pushWith(Job("build"))
 	lift := w.gh.Inject(Fault{On: AnyAPICall, Status: http.StatusServiceUnavailable, Times: Always})
 	pull, run := w.pullWith(Job("build", networkDown, Pass()))
-	before := len(w.gh.Calls(AnyAPICall))
-	w.wait(time.Hour)
-	if calls := len(w.gh.Calls(AnyAPICall)) - before; calls > 150 {
-		t.Errorf("%d calls in an hour of failures", calls)
+	if backlog := w.waitOutRetries(30); backlog.SetAside != 1 {
+		t.Errorf("backlog = %+v", backlog)
 	}
 
 	lift()
@@ -175,7 +187,7 @@ func TestARerunThatKeepsFailingSpendsNoneOfItsLimit(t *testing.T) {
 	w := newWorld(t, "retry: {limit: 1, per_hour: 1}")
 	w.gh.Inject(Fault{On: Rerun, Status: http.StatusInternalServerError, Times: 4})
 	_, run := w.pullWith(Job("build", networkDown, Pass()))
-	w.wait(4 * retryWithin)
+	w.waitOutRetries(4)
 	w.wantAttempts(run, 2)
 	w.wantCalls(Rerun, 5)
 }
@@ -192,5 +204,5 @@ func TestAnExpiredTokenIsRenewedAtOnce(t *testing.T) {
 	w.pushWith(Job("build"))
 	w.gh.ExpireTokens()
 	w.gh.Inject(Fault{On: AnyWrite, Times: 3, Before: func(Call) { w.gh.ExpireTokens() }})
-	w.playEveryWrite(retryWithin)
+	w.playEveryWrite(1)
 }
