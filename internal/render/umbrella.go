@@ -57,8 +57,10 @@ func (u umbrella) footer() string {
 		text = "Rates and hits count every stored run. Findings and costs cover the latest " +
 			counted(c.Runs, "attempt") + ", with " + counted(c.Executions, "job execution")
 	}
-	if !c.From.IsZero() {
-		text += ", from " + date(c.From) + " to " + date(c.To) + " (UTC)"
+	if from, to := date(c.From), date(c.To); from != to {
+		text += ", from " + from + " to " + to + " (UTC)"
+	} else if from != "" {
+		text += ", on " + from + " (UTC)"
 	}
 	text += "."
 	if u.Implausible > 0 {

@@ -9,7 +9,9 @@ const (
 	// leastExcess is how many times its peers' rate a runner must fail at: with
 	// enough executions, any difference at all passes a test.
 	leastExcess = 1.5
-	mostRounds  = 3
+	// blameLevel leaves half of the allowance for dependence that the test doesn't see.
+	blameLevel = falseFindings / 2
+	mostRounds = 3
 	// undatedPeriod is how many runs stand for a day in a table with no dates.
 	undatedPeriod = 50
 )
@@ -50,7 +52,7 @@ func blame(machines []*machine, jobs int) {
 				continue
 			}
 			p := float64(comparisons) * min(excessP(a.capped, a.all, all), excessP(a.drawn, a.drawn, drawn))
-			if p <= falseFindings && !a.excused(pool) {
+			if p <= blameLevel && !a.excused(pool) {
 				a.Status, a.P = Blamed, p
 			}
 		}
