@@ -44,7 +44,7 @@ func (c *Classifier) result(found cause.Found) Result {
 	if len(all) > 0 {
 		c.decide(&r, all[0])
 	} else if f := found.Cancelled; f != nil {
-		r.Reason, r.Cause = "The job was cancelled, and its last lines show no cause.", &Line{f.Line.Number, shown(f.Line.Text, maxText), f.Line.InStep}
+		r.Reason, r.Cause = "The job was cancelled, and its last lines show no cause.", &Line{f.Line.Number, shown(f.Line.Text, maxText), int(f.Line.InStep)}
 		r.Excerpt = excerpt(f, r.Cause.Text)
 	}
 	if found.Omitted > 0 && r.Verdict != Real {
@@ -60,7 +60,7 @@ func (c *Classifier) decide(r *Result, f *cause.Failure) {
 		s := &c.signatures[f.Rule.Index]
 		r.Retry, r.Reason = s.Retry && s.Verdict != Real, cmp.Or(s.Reason, "It matches the signature "+s.ID+".")
 	}
-	r.Cause = &Line{Number: f.Line.Number, Text: first.Text, InStep: f.Line.InStep}
+	r.Cause = &Line{Number: f.Line.Number, Text: first.Text, InStep: int(f.Line.InStep)}
 	r.Excerpt = excerpt(f, first.Text)
 }
 

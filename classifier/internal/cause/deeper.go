@@ -10,7 +10,8 @@ import (
 
 var (
 	// marksFailedTest recognises how test runners that have no reader flag a test.
-	marksFailedTest = match.Lazily(`^\s*(?:FAIL(?:ED)?:? +\S*[A-Za-z]{2}\S*[/.:_]|(?:Test|Assertion) [Ff]ailed: |[✗✖✘] \S|AssertionError\b)|\S(?::| \.\.\.) +FAIL(?:ED)?(?: \(.*\))?$|TEST FAIL(?:ED|URE): `)
+	marksFailedTest = match.Lazily(`^\s*FAIL(?:ED)?:? +\S*[A-Za-z]{2}\S*[/.:_]|^\s*(?:Test|Assertion) [Ff]ailed: |^\s*[✗✖✘] \S|^\s*AssertionError\b|` +
+		`\S(?::| \.\.\.) *(?: FAIL|FAILED)(?: \(.*\))?$|TEST FAIL(?:ED|URE): `)
 	// marksError recognises a line that begins with an error's label.
 	marksError = match.Lazily(`^\W{0,4}(?:error|Error|ERROR|fatal|FATAL)(?:\[\w+\])?[:\]] +\S+ \S|^\s*(?:\w+\.)*\w+(?:Error|Exception): \S`)
 )
@@ -19,14 +20,14 @@ var (
 // summary: the first test that is flagged as failed, or else the last error.
 // What it finds is too far from the end to be excused.
 func (v *view) deeper(summary *Failure) *Failure {
-	const reach = 20_000
+	const reach = 10_000
 	found, kind := -1, Error
 	for at := len(v.lines) - 1; at >= max(len(v.lines)-reach, 0); at-- {
 		switch text := v.text(at); {
-		case !mayMarkFailure(text) || v.lines[at].Number == summary.Line.Number:
+		case text == "" || v.lines[at].Number == summary.Line.Number:
 		case marksFailedTest(text) && !isSummary(text):
 			found, kind = at, Test
-		case found < 0 && v.step.tallied == 0 && marksError(text) && len(v.lines)-at < longestEnding && v.isUnexplained(at):
+		case found < 0 && v.step.tallied == 0 && len(v.lines)-at < longestEnding && marksError(text) && v.isUnexplained(at):
 			found = at
 		}
 	}
@@ -40,12 +41,6 @@ func (v *view) deeper(summary *Failure) *Failure {
 	f := &Failure{Kind: kind, Gist: strings.Clone(v.text(found)), unclear: summary.unclear && kind != Test}
 	f.place(v.lines, found, found-1, max(to, found+2))
 	return f
-}
-
-// mayMarkFailure spares most lines the patterns.
-func mayMarkFailure(text string) bool {
-	return strings.Contains(text, "FA") || strings.Contains(text, "rror") || strings.Contains(text, "ailed: ") || strings.Contains(text, "ERROR") ||
-		strings.Contains(text, "fatal") || strings.Contains(text, "xception") || strings.Contains(text, "\xe2\x9c")
 }
 
 // isUnexplained reports whether an error is neither a known fault nor a summary, and no success follows it.

@@ -94,6 +94,10 @@ func (v *view) ending(step steps.Step) *ending {
 			continue
 		}
 		s := said{at: at, text: line.Text, traits: wording.Of(line.Text)}
+		if s.traits.Any(wording.Frame) && line.Kind == steps.Output && !v.book.HasOwn {
+			e.said = append(e.said, s)
+			continue
+		}
 		role := tools.RoleOf(line.Text)
 		if line.Kind == steps.Echo || role == tools.Success || s.traits.Any(wording.Pass) && role != tools.WrapUp {
 			if heaviest >= troubled {

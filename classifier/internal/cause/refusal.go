@@ -36,7 +36,7 @@ var isThrottled = match.Lazily(`(?i)rate.?limit|toomanyrequests`)
 // isQuoted reports whether a line only shows text: source code, a diff, a search's result or a commit's subject.
 func (v *view) isQuoted(at int) bool {
 	text := v.text(at)
-	if wording.Of(text).Any(wording.Quote|wording.Pass) || isListing(text) {
+	if wording.IsShown(text) || isListing(text) {
 		return true
 	}
 	if text == "" || strings.IndexByte("+- <>", text[0]) < 0 {

@@ -2,7 +2,6 @@ package logtext
 
 import (
 	"bytes"
-	"encoding/binary"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/charmap"
@@ -22,18 +21,24 @@ type cleaner struct {
 	drawn, cut, escaped []byte
 }
 
-func (c *cleaner) clean(raw []byte) []byte {
-	for len(raw) > 0 && raw[len(raw)-1] == '\r' {
-		raw = raw[:len(raw)-1]
+// clean may take a line for plain if it is all printable ASCII.
+func (c *cleaner) clean(raw []byte, plain bool) []byte {
+	if c.columns || c.lines < linesToTell {
+		raw = c.stripColumns(raw)
 	}
-	if c.carets {
-		raw = c.withoutCarets(raw)
+	if c.carets && bytes.Contains(raw, []byte(caretEscape)) {
+		raw, plain = c.withoutCarets(raw), false
 	}
-	text := c.strip(c.visible(c.stripColumns(raw)))
-	if output, ok := goTestOutput(text); ok {
-		text = c.visible(output)
+	if !plain {
+		raw = c.visible(bytes.TrimRight(raw, "\r"))
 	}
-	for len(text) > 0 && (text[len(text)-1] == ' ' || text[len(text)-1] == '\t') {
+	text := c.strip(raw)
+	if len(text) > 0 && text[0] == '{' {
+		if output, ok := goTestOutput(text); ok {
+			text = c.visible(output)
+		}
+	}
+	for len(text) > 0 && text[len(text)-1] <= ' ' {
 		text = text[:len(text)-1]
 	}
 	if len(text) > MaxLine {
@@ -62,64 +67,41 @@ func (c *cleaner) withoutCarets(raw []byte) []byte {
 
 // visible returns what a terminal would leave on the screen.
 func (c *cleaner) visible(raw []byte) []byte {
-	n := printable(raw)
-	if n == len(raw) {
-		return raw
-	}
 	out, returned := c.drawn[:0], false
-	write := func(text []byte) {
-		if returned && len(bytes.TrimLeft(text, " ")) > 0 {
-			out, returned = out[:0], false
-		}
-		out = append(out, text...)
-	}
-	for ; len(raw) > 0; n = printable(raw) {
+	for len(raw) > 0 {
+		var shown []byte
+		var character [utf8.UTFMax]byte
+		n := 1
 		switch b := raw[0]; {
-		case n > 0:
-			write(raw[:n])
 		case b == escape:
 			n = escapeLength(raw)
-			returned = returned || isReturn(raw[:n])
+			returned = returned || raw[n-1] == 'G' && isReturn(raw[:n])
 		case b >= utf8.RuneSelf:
-			var character [utf8.UTFMax]byte
 			var r rune
 			if r, n = decodeRune(raw); r != '\ufeff' && r >= 0xa0 {
-				write(utf8.AppendRune(character[:0], r))
+				shown = utf8.AppendRune(character[:0], r)
 			}
-		case b == '\t':
-			n = 1
-			write(raw[:1])
+		case b >= ' ' && b != 0x7f, b == '\t':
+			n = printable(raw)
+			shown = raw[:n]
 		case b == '\b':
 			_, last := utf8.DecodeLastRune(out)
-			n, out = 1, out[:len(out)-last]
+			out = out[:len(out)-last]
 		case b == '\r':
-			n, returned = 1, true
-			if isFoldMarker(out) {
+			if returned = true; isFoldMarker(out) {
 				out = out[:0]
 			}
-		default:
-			n = 1
+		}
+		if len(shown) > 0 {
+			if returned && len(bytes.TrimLeft(shown, " ")) > 0 {
+				out, returned = out[:0], false
+			}
+			out = append(out, shown...)
 		}
 		raw = raw[n:]
 	}
 	c.drawn = out
 	return out
-}
-
-// printable returns the length of the leading run of printable ASCII, eight bytes at a time.
-func printable(text []byte) int {
-	const ones, highs = 0x0101010101010101, 0x8080808080808080
-	i := 0
-	for ; i+8 <= len(text); i += 8 {
-		word := binary.LittleEndian.Uint64(text[i:])
-		if ((word-' '*ones)|(word+ones)|word)&highs != 0 {
-			break
-		}
-	}
-	for i < len(text) && text[i] >= ' ' && text[i] < 0x7f {
-		i++
-	}
-	return i
 }
 
 // decodeRune reads a byte that is not UTF-8 as Windows-1252, which includes Latin-1.

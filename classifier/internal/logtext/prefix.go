@@ -5,6 +5,9 @@ import (
 	"encoding/json"
 )
 
+// linesToTell is how many lines may pass before a log shows that it has columns.
+const linesToTell = 5
+
 // prefixes strips what CI systems and wrappers put before a program's own text.
 type prefixes struct {
 	lines   int
@@ -13,10 +16,7 @@ type prefixes struct {
 }
 
 func (p *prefixes) stripColumns(raw []byte) []byte {
-	const linesToTell = 5
-	if p.lines++; !p.columns && p.lines > linesToTell {
-		return raw
-	}
+	p.lines++
 	_, rest, _ := bytes.Cut(raw, []byte("\t"))
 	_, rest, found := bytes.Cut(rest, []byte("\t"))
 	p.columns = p.columns || found && stampLength(bytes.TrimPrefix(rest, []byte("\ufeff"))) > 0
@@ -30,18 +30,14 @@ func (p *prefixes) strip(text []byte) []byte {
 	for len(text) > 0 {
 		n := 0
 		switch c := text[0]; {
-		case c == '[' || isDigit(c):
+		case isDigit(c) || c == '[' && len(text) > 1 && isDigit(text[1]):
 			if n = stampLength(text); n == 0 {
 				n = p.clockLength(text)
 			}
 		case c == '#':
 			n = buildKitLength(text)
-		case c >= 'a' && c <= 'z':
-			if n = composeLength(text); n == 0 {
-				n = taskLength(text)
-			}
-		case c == '@':
-			n = taskLength(text)
+		case c >= 'a' && c <= 'z' || c == '@':
+			n = labelLength(text)
 		}
 		if n == 0 {
 			break
@@ -58,8 +54,11 @@ func stampLength(text []byte) int {
 	if HasPrefix(text, "[") {
 		i = 1
 	}
-	if !fits(text[i:], "0000-00-00T00:00:00") {
+	if t := text[i:]; len(t) < 19 || t[4] != '-' || t[7] != '-' || t[10] != 'T' || t[13] != ':' || t[16] != ':' || !isDigit(t[0]) || !isDigit(t[18]) {
 		return 0
+	}
+	if len(text) > 32 && text[27] == 'Z' && text[28] == ' ' && text[29] != '0' && i == 0 && text[19] == '.' { // as Actions writes it
+		return 29
 	}
 	for i += 19; i < len(text) && (isDigit(text[i]) || text[i] == '.' || text[i] == ':' || text[i] == '+' || text[i] == '-'); {
 		i++
@@ -102,30 +101,36 @@ func buildKitLength(text []byte) int {
 	return pastSpace(text, pastDigits(text, i))
 }
 
-// composeLength measures "web-1  | ".
-func composeLength(text []byte) int {
-	bar := bytes.IndexByte(text[:min(len(text), 48)], '|')
-	if bar < 4 || text[bar-1] != ' ' {
-		return 0
-	}
-	service := bytes.TrimRight(text[:bar], " ")
-	if n := len(service); n < 3 || !isDigit(service[n-1]) || service[n-2] != '-' && service[n-2] != '_' || bytes.IndexByte(service, ' ') >= 0 {
-		return 0
-	}
-	return pastSpace(text, bar+1)
-}
-
-// taskLength measures the "web:test: " of Turborepo and the "packages/web test: " of pnpm.
-func taskLength(text []byte) int {
+// labelLength measures the name that a tool which runs several programs puts before the output of each.
+func labelLength(text []byte) int {
 	i := 0
-	for i < len(text) && i < 60 && isPackageByte[text[i]] {
+	for i < len(text) && isPackageByte[text[i]] {
 		i++
 	}
-	if i+1 >= len(text) || text[i] != ':' && (text[i] != ' ' || bytes.IndexByte(text[:i], '/') < 0) {
+	if i+2 >= len(text) || text[i] != ' ' && text[i] != ':' {
 		return 0
 	}
+	if text[i] == ' ' && i > 2 && isDigit(text[i-1]) && (text[i-2] == '-' || text[i-2] == '_') {
+		return composeLength(text, i)
+	}
+	return taskLength(text, i)
+}
+
+// composeLength measures "web-1  | ", whose name ends at i.
+func composeLength(text []byte, i int) int {
+	if rest := bytes.TrimLeft(text[i:], " "); HasPrefix(rest, "|") {
+		return pastSpace(text, len(text)-len(rest)+1)
+	}
+	return 0
+}
+
+// taskLength measures the "web:test: " of Turborepo and the "packages/web test: " of pnpm, whose name ends at i.
+func taskLength(text []byte, i int) int {
 	task := text[i+1:]
 	if !HasPrefix(task, "test") && !HasPrefix(task, "build") && !HasPrefix(task, "lint") && !HasPrefix(task, "typecheck") {
+		return 0
+	}
+	if text[i] == ' ' && bytes.IndexByte(text[:i], '/') < 0 {
 		return 0
 	}
 	for i++; i < len(text) && (isPackageByte[text[i]] || text[i] == ':'); {

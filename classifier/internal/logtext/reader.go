@@ -37,17 +37,13 @@ func Read(source io.Reader, visit func(text []byte)) error {
 		}
 		rest := buffer[:held+n]
 		lines.carets = bytes.Contains(rest, []byte(caretEscape))
-		separator := byte('\n')
-		if first && ended && bytes.IndexByte(rest, '\n') < 0 {
-			separator = '\r'
+		if first && ended && bytes.IndexByte(rest, '\n') < 0 { // the lines of the old Mac OS
+			rest = bytes.ReplaceAll(rest, []byte("\r"), []byte("\n"))
 		}
-		for end := bytes.IndexByte(rest, separator); end >= 0; end = bytes.IndexByte(rest, separator) {
-			visit(lines.clean(rest[:end]))
-			rest = rest[end+1:]
-		}
+		rest = lines.split(rest, visit)
 		switch {
 		case ended && len(rest) > 0:
-			visit(lines.clean(rest))
+			visit(lines.clean(rest, false))
 			return nil
 		case ended:
 			return nil
@@ -56,5 +52,28 @@ func Read(source io.Reader, visit func(text []byte)) error {
 		default:
 			held = copy(buffer[:], rest)
 		}
+	}
+}
+
+// split visits the whole lines of text, and returns what is left.
+func (c *cleaner) split(text []byte, visit func(text []byte)) []byte {
+	for {
+		// In most lines, the first unprintable byte is the line's end.
+		length := printable(text)
+		end := length
+		for end < len(text) && text[end] == '\r' {
+			end++
+		}
+		plain := end < len(text) && text[end] == '\n'
+		if !plain {
+			more := bytes.IndexByte(text[end:], '\n')
+			if more < 0 {
+				return text
+			}
+			end += more
+			length = end
+		}
+		visit(c.clean(text[:length], plain))
+		text = text[end+1:]
 	}
 }

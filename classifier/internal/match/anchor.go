@@ -37,13 +37,14 @@ func isIndentation(re *syntax.Regexp) bool {
 	return (sub.Op == syntax.OpLiteral && len(sub.Rune) == 1 || sub.Op == syntax.OpCharClass && len(sub.Rune) > 0) && sub.Rune[len(sub.Rune)-1] <= ' '
 }
 
-func (a anchor) allows(line []byte) bool {
-	if a.starts == nil {
-		return true
-	}
-	at := 0
-	if a.indent {
-		at = indentation(line)
+func (a *anchor) allows(line []byte) bool {
+	return a.starts == nil || a.allowsAt(line, indentation(line))
+}
+
+// allowsAt is for a line whose indentation ends at at.
+func (a *anchor) allowsAt(line []byte, at int) bool {
+	if !a.indent {
+		at = 0
 	}
 	for _, l := range a.starts {
 		if l.at(line, at) {
@@ -54,7 +55,7 @@ func (a anchor) allows(line []byte) bool {
 }
 
 // openings returns the keys of the lines that it allows, or nil if they may have any.
-func (a anchor) openings() (keys []int) {
+func (a *anchor) openings() (keys []int) {
 	for _, l := range a.starts {
 		text := []byte(l.text)
 		if text = text[indentation(text):]; len(text) < 2 {

@@ -14,8 +14,8 @@ const (
 // index finds literals by their 4-grams. Each literal is filed under two
 // neighbouring grams, so probing every second byte of a line meets one of them.
 type index struct {
-	filter  []uint8 // zero where no gram hashes
-	buckets []int32 // 1 + the position of a chain's first entry
+	filter  []uint64 // a bit for each slot, clear where no gram hashes
+	buckets []int32  // 1 + the position of a chain's first entry
 	entries []entry
 }
 
@@ -29,7 +29,24 @@ type entry struct {
 
 func slot(gram uint32) uint { return uint(gram * 0x9e3779b1 >> (32 - filterBits)) }
 
-func (x *index) count(gram uint32) *uint8  { return &x.filter[slot(gram)&uint(len(x.filter)-1)] }
+// bit is odd if the filter may hold the gram.
+func bit(filter []uint64, mask uint, gram uint32) uint64 {
+	at := slot(gram)
+	return filter[at>>6&mask] >> (at & 63)
+}
+
+func (x *index) mayHold(gram uint32) bool { return bit(x.filter, uint(len(x.filter)-1), gram)&1 != 0 }
+
+// uses counts the entries that share a gram's bucket, up to a few.
+func (x *index) uses(gram uint32) (n int) {
+	if x.mayHold(gram) {
+		for next := *x.bucket(gram); next != 0 && n < 30; next = x.entries[next-1].next {
+			n++
+		}
+	}
+	return n
+}
+
 func (x *index) bucket(gram uint32) *int32 { return &x.buckets[slot(gram)&uint(len(x.buckets)-1)] }
 
 func gramAt(text string, i int) uint32 {
@@ -38,8 +55,8 @@ func gramAt(text string, i int) uint32 {
 
 // newIndex sizes the tables, so that those of a few literals stay in the nearest cache.
 func newIndex(literals int) index {
-	size := 1 << min(bits.Len(uint(literals))+9, filterBits)
-	return index{filter: make([]uint8, size), buckets: make([]int32, size/16), entries: make([]entry, 0, 2*literals)}
+	size := 1 << min(bits.Len(uint(literals))+10, filterBits)
+	return index{filter: make([]uint64, size/64), buckets: make([]int32, size/32), entries: make([]entry, 0, 2*literals)}
 }
 
 func (x *index) add(branch int, l literal) {
@@ -69,9 +86,7 @@ func (x *index) file(branch int, l literal, gram uint32, offset int) {
 	head := x.bucket(gram)
 	x.entries = append(x.entries, entry{gram, *head, int32(offset), int32(branch), l})
 	*head = int32(len(x.entries))
-	if count := x.count(gram); *count < 255 {
-		*count++
-	}
+	x.filter[slot(gram)>>6&uint(len(x.filter)-1)] |= 1 << (slot(gram) & 63)
 }
 
 // rarest returns the offset of the two neighbouring grams that are least likely
@@ -80,7 +95,7 @@ func (x *index) rarest(text string) int {
 	best, least, previous := 0, 1<<62, 0
 	for i := 0; i+4 <= len(text); i++ {
 		gram := gramAt(text, i)
-		cost := commonness(gram) * (1 + int(*x.count(gram)))
+		cost := commonness(gram) * (1 + x.uses(gram))
 		if i > 0 && previous+cost < least {
 			best, least = i-1, previous+cost
 		}

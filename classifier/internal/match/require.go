@@ -9,7 +9,7 @@ import (
 
 const (
 	maxSpellings = 48 // most literals that one stretch of a pattern is spelled out to
-	maxClass     = 6  // most characters of a class that is spelled out
+	maxClass     = 10 // most characters of a class that is spelled out
 	longEnough   = 10 // a literal this long gains nothing from being multiplied
 )
 
@@ -64,7 +64,8 @@ func study(re *syntax.Regexp) facts {
 		}
 	case syntax.OpPlus, syntax.OpRepeat:
 		if re.Op == syntax.OpPlus || re.Min > 0 {
-			return facts{needs: study(re.Sub[0]).required()}
+			sub := study(re.Sub[0])
+			return facts{needs: sub.required(), starts: sub.openings()}
 		}
 	}
 	return facts{}

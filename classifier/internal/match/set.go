@@ -90,53 +90,63 @@ func (s *Set) MatchIf(line []byte, dst []int, wanted func(position int) bool) []
 
 // candidates appends the branches that may match.
 func (s *Set) candidates(dst []int, line []byte) (_ []int, ascii bool) {
-	start, ascii := len(dst), true
-	i := 0
-	for {
-		var high bool
-		i, high = s.skip(line, i)
-		if ascii = ascii && !high; i+10 > len(line) {
+	start := len(dst)
+	var all uint64
+	for i := 0; i+minLiteral <= len(line); i += 8 {
+		var a, b, read uint64
+		i, a, b, read = s.skip(line, i)
+		if all |= read; i+minLiteral > len(line) {
 			break
 		}
-		for end := i + 8; i < end; i += 2 {
-			if gram := binary.LittleEndian.Uint32(line[i:]) | caseBits32; *s.count(gram) != 0 {
-				dst = s.verify(dst, start, line, i, gram)
+		for k, gram := range [4]uint32{uint32(a), uint32(b), uint32(a >> 32), uint32(b >> 32)} {
+			if s.mayHold(gram) {
+				dst = s.verify(dst, start, line, i+2*k, gram)
 			}
-		}
-	}
-	var tail [12]byte
-	copy(tail[:], line[i:])
-	for at := i; at+minLiteral <= len(line); at += 2 {
-		if gram := binary.LittleEndian.Uint32(tail[at-i:]) | caseBits32; *s.count(gram) != 0 {
-			dst = s.verify(dst, start, line, at, gram)
 		}
 	}
 	if at := indentation(line); at+2 <= len(line) {
 		for _, id := range s.byOpening[opening(line[at:])] {
-			if s.branches[id].anchor.allows(line) {
+			if s.branches[id].anchor.allowsAt(line, at) {
 				dst = append(dst, id)
 			}
 		}
 	}
-	return append(dst, s.always...), ascii && (binary.LittleEndian.Uint64(tail[:])|uint64(tail[8]))&highBits64 == 0
+	return append(dst, s.always...), all&highBits64 == 0 && len(line) >= minLiteral
 }
 
-// skip passes over the blocks of eight bytes in which no gram may be filed, and reports whether it read a byte beyond ASCII.
-func (s *Set) skip(line []byte, i int) (next int, high bool) {
+// skip passes over the blocks of eight bytes in which no gram may be filed. It
+// returns the next one's position, its grams two by two, and the union of all that it read.
+func (s *Set) skip(line []byte, i int) (next int, a, b, read uint64) {
 	filter := s.filter
 	mask := uint(len(filter) - 1)
 	_ = filter[mask]
-	var all uint64
 	for ; i+10 <= len(line); i += 8 {
 		window := line[i : i+10 : i+10]
-		a, b := binary.LittleEndian.Uint64(window), binary.LittleEndian.Uint64(window[2:])
-		all |= a
+		a, b = binary.LittleEndian.Uint64(window), binary.LittleEndian.Uint64(window[2:])
+		read |= b | a
 		a, b = a|caseBits64, b|caseBits64
-		if filter[slot(uint32(a))&mask]|filter[slot(uint32(b))&mask]|filter[slot(uint32(a>>32))&mask]|filter[slot(uint32(b>>32))&mask] != 0 {
-			break
+		if (bit(filter, mask, uint32(a))|bit(filter, mask, uint32(b))|bit(filter, mask, uint32(a>>32))|bit(filter, mask, uint32(b>>32)))&1 != 0 {
+			return i, a, b, read
 		}
 	}
-	return i, all&highBits64 != 0
+	a, b = lastBlock(line, i)
+	read |= a | b
+	a, b = a|caseBits64, b|caseBits64
+	if (bit(filter, mask, uint32(a))|bit(filter, mask, uint32(b))|bit(filter, mask, uint32(a>>32))|bit(filter, mask, uint32(b>>32)))&1 != 0 {
+		return i, a, b, read
+	}
+	return len(line), 0, 0, read
+}
+
+// lastBlock reads the fewer than ten bytes from i on, and from two further, as if zeros followed.
+func lastBlock(line []byte, i int) (a, b uint64) {
+	if len(line) < 9 {
+		var padded [10]byte
+		copy(padded[:], line[i:])
+		return binary.LittleEndian.Uint64(padded[:]), binary.LittleEndian.Uint64(padded[2:])
+	}
+	from := min(i, len(line)-8)
+	return binary.LittleEndian.Uint64(line[from:]) >> (8 * uint(i-from)), binary.LittleEndian.Uint64(line[len(line)-8:]) >> (8 * uint(i+10-len(line)))
 }
 
 func (s *Set) verify(dst []int, start int, line []byte, at int, gram uint32) []int {

@@ -17,7 +17,15 @@ type actions struct {
 	sinceError int     // lines since the step's last error, counting that one; 0 if it has none
 }
 
+func (*actions) openings() string { return "##,Po,Cl,St,Cu,Er,sh,wi,Ru,  " }
+
 func (a *actions) read(s *Splitter, text []byte) bool {
+	dealt := a.readLine(s, text)
+	s.attentive = a.echoing || a.sinceError > 0
+	return dealt
+}
+
+func (a *actions) readLine(s *Splitter, text []byte) bool {
 	switch {
 	case logtext.HasPrefix(text, "##["):
 		a.marked = true

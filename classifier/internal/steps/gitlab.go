@@ -5,6 +5,8 @@ import "github.com/mulligan-ci/mulligan/classifier/internal/logtext"
 // gitLab reads a trace by its headings, which survive copying, unlike its section markers.
 type gitLab struct{}
 
+func (gitLab) openings() string { return "Ru,Ge,Ex,Up,Sa,Cl,ER,WA,Jo" }
+
 func (gitLab) read(s *Splitter, text []byte) bool {
 	switch {
 	case hasAnyPrefix(text, "Running with gitlab-runner ", "Getting source from Git repository", `Executing "step_`,

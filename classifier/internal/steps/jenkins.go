@@ -17,6 +17,8 @@ type jenkins struct {
 	past     bool
 }
 
+func (*jenkins) openings() string { return "[P,Po,Pe,Re,Bu,Ti,Ca,Ab,St,Fi,ER,Fa" }
+
 func (j *jenkins) read(s *Splitter, text []byte) bool {
 	const pipeline = "[Pipeline] "
 	switch {

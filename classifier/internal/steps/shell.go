@@ -21,7 +21,7 @@ func shellKind(text []byte) Kind {
 	case '[':
 		echoed = logtext.HasPrefix(text, "[command]")
 	case '#', ' ':
-		echoed = (text[0] == '#' || logtext.HasPrefix(text, " > [")) && bytes.Contains(text, []byte("] RUN "))
+		echoed = (text[0] == '#' || text[1] == '>') && bytes.Contains(text, []byte("] RUN "))
 	case 'S':
 		echoed = logtext.HasPrefix(text, "Step ") && bytes.Contains(text, []byte(" : RUN "))
 	}

@@ -20,6 +20,8 @@ const (
 type dialect interface {
 	// read reports whether it dealt with the line.
 	read(s *Splitter, text []byte) bool
+	// openings lists the first two bytes of its markers. It sees no other lines, unless it sets Splitter.attentive.
+	openings() string
 }
 
 // buffer holds a window. Its lines are views of its text, which never moves while they are in use.
@@ -43,7 +45,9 @@ type Splitter struct {
 
 	visit      func(*Window)
 	failedStep string
-	dialects   []dialect // narrowed to one by the first marker
+	dialects   []dialect   // narrowed to one by the first marker
+	marks      [256]uint64 // their openings
+	attentive  bool        // the dialect needs every line
 	*buffer
 	step           Step
 	number, inStep int
@@ -56,21 +60,33 @@ type Splitter struct {
 // NewSplitter returns a splitter that hands each window to visit, which must
 // keep no text of it without a copy. failedStep is the name of the step that failed, if that is known.
 func NewSplitter(failedStep string, visit func(*Window)) *Splitter {
-	return &Splitter{
-		visit:      visit,
-		failedStep: failedStep,
-		dialects:   []dialect{&actions{}, gitLab{}, &travis{}, &jenkins{}, buildkite{}},
-		buffer:     buffers.Get().(*buffer),
+	s := &Splitter{visit: visit, failedStep: failedStep, buffer: buffers.Get().(*buffer)}
+	s.use([]dialect{&actions{}, gitLab{}, &travis{}, &jenkins{}, buildkite{}})
+	return s
+}
+
+func (s *Splitter) use(dialects []dialect) {
+	s.dialects, s.marks = dialects, [256]uint64{}
+	for _, d := range dialects {
+		for opening := range strings.SplitSeq(d.openings(), ",") {
+			s.marks[opening[0]] |= 1 << (opening[1] % 64)
+		}
 	}
 }
 
 // Add takes the log's next line and returns its kind.
 func (s *Splitter) Add(text []byte) Kind {
 	s.number++
+	if !s.attentive && (len(text) < 2 || s.marks[text[0]]&(1<<(text[1]%64)) == 0) {
+		s.add(text, shellKind(text))
+		return s.last
+	}
 	s.last = Frame
 	for i, d := range s.dialects {
 		if d.read(s, text) {
-			s.dialects = s.dialects[i : i+1]
+			if len(s.dialects) > 1 {
+				s.use(s.dialects[i : i+1])
+			}
 			return s.last
 		}
 	}
@@ -99,7 +115,7 @@ func (s *Splitter) add(text []byte, kind Kind) {
 	if len(s.text)+len(text) > windowBytes || len(s.lines) >= windowLines {
 		s.slide()
 	}
-	s.lines = append(s.lines, Line{s.keep(text), s.number, max(s.inStep-1, 0), kind})
+	s.lines = append(s.lines, Line{s.keep(text), s.number, int32(max(s.inStep-1, 0)), kind})
 }
 
 func (s *Splitter) remark(text []byte) {
@@ -111,7 +127,7 @@ func (s *Splitter) remark(text []byte) {
 		line.Text = strings.Clone(line.Text)
 		remark = append(remark, line)
 	}
-	s.Remarks = append(s.Remarks, append(remark, Line{Text: string(text), Number: s.number, InStep: s.inStep}))
+	s.Remarks = append(s.Remarks, append(remark, Line{Text: string(text), Number: s.number, InStep: int32(s.inStep)}))
 }
 
 // slide hands over a full buffer and keeps its end.

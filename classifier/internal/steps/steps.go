@@ -17,7 +17,7 @@ const (
 type Line struct {
 	Text   string
 	Number int
-	InStep int // its number on the page of an Actions step, or 0
+	InStep int32 // its number on the page of an Actions step, or 0
 	Kind   Kind
 }
 

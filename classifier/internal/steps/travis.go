@@ -12,6 +12,8 @@ type travis struct {
 	command []byte // the first line of a quoted command whose end is still to come
 }
 
+func (*travis) openings() string { return "Th,No,Do,Yo,Wo,Bu,Us" }
+
 func (t *travis) read(s *Splitter, text []byte) bool {
 	const opening = `The command "`
 	switch {
@@ -55,9 +57,10 @@ func (t *travis) status(s *Splitter, text []byte) {
 		s.add(text, Frame)
 	default:
 		s.add(text, Echo)
+		s.attentive = true
 		return
 	}
-	t.command = nil
+	t.command, s.attentive = nil, false
 }
 
 func (t *travis) isEcho(text string) bool {

@@ -1,7 +1,7 @@
 package tools
 
 func init() {
-	on(`^ +\d+\) (?:test|doctest|property) (.+ \([\w.]+\))$`, func(l *log, at int, m []string) {
+	on(`^ +\d*\d\) (?:test|doctest|property) (.+ \([\w.]+\))$`, func(l *log, at int, m []string) {
 		l.report(Finding{Test: m[1], At: l.next(at + 1), From: at, To: l.indented(at)})
 	})
 	on(`^(?:\d+ \w+, )*\d+ tests?, (\d+) failures?`, tally)

@@ -7,7 +7,7 @@ import (
 )
 
 func init() {
-	on(`^(.*?)● (.+)`, jestBlock)
+	on(`^(.*? ) ● (.+)`, jestBlock)
 	on(`^\s+✕ (.+?)(?: \(\d+ ?m?s\))?$`, func(l *log, at int, m []string) { l.named(m[1], "", at) })
 	on(`^Tests: +(\d+) failed`, tally)
 	on(`^Jest: .*coverage threshold`, func(l *log, at int, _ []string) { l.complaint(at, at) })
@@ -21,8 +21,8 @@ func init() {
 }
 
 func jestBlock(l *log, at int, m []string) {
-	prefix, name := m[1], m[2]
-	if name == "Console" || begins("Cannot log after")(name) || strings.HasSuffix(name, "Warning:") || !strings.HasSuffix(prefix, "  ") || l.text(at+1) != strings.TrimRight(prefix, " ") && strings.TrimSpace(prefix) != "" {
+	prefix, name := m[1]+" ", m[2]
+	if name == "Console" || begins("Cannot log after")(name) || strings.HasSuffix(name, "Warning:") || l.text(at+1) != strings.TrimRight(prefix, " ") && strings.TrimSpace(prefix) != "" {
 		return
 	}
 	depth := wording.Indent(prefix)

@@ -21,7 +21,7 @@ func init() {
 			l.report(Finding{Kind: Compile, At: message, From: at, To: l.paragraph(at)})
 		}
 	})
-	on(`^\S.*\.{5,}Failed$`, func(l *log, at int, _ []string) {
+	on(`^\S.*\.\.\.\.\.Failed$`, func(l *log, at int, _ []string) {
 		if !strings.HasPrefix(l.text(at+1), "- hook id: ") {
 			return
 		}

@@ -8,8 +8,9 @@ import (
 
 func init() {
 	on(`^(?:Error: +|\[ERROR\] +)?(.+?)(?: --)? +Time elapsed: .*<<< (?:FAILURE|ERROR)!`, surefireBlock)
-	on(`^(?:Error: +|\[ERROR\] +)?(?:Failed tests|Tests in error|Failures|Errors):(.*)$`, surefireSummary)
-	on(`^(?:Warning: +|\[WARNING\] +)?(?:Flakes|Flaked tests): *$`, surefireFlakes)
+	on(`^(?:Failed tests|Tests in error|Failures|Errors):(.*)$`, surefireSummary)
+	on(`^(?:Error:  ?|\[ERROR\] )(?:Failed tests|Tests in error|Failures|Errors):(.*)$`, surefireSummary)
+	on(`^(?:Warning:  ?|\[WARNING\] )?(?:Flakes|Flaked tests): *$`, surefireFlakes)
 	on(`^(?:Error: +|\[ERROR\] +)?Tests run: \d+, Failures: (\d+), Errors: (\d+), Skipped: \d+(?:, Flakes: \d+)?$`, tally)
 	on(`^(?:Error:|\[ERROR\]) +\S+\.(?:java|kt|scala|groovy):(?: ?\[\d+[,:]\d+\]|\[\d+\]|\d+:\d+:) |^\S+\.java:\[\d+,\d+\] `, func(l *log, at int, _ []string) {
 		if l.isAnnotation(at) || begins("[ERROR]", "Error:")(l.text(at)) {

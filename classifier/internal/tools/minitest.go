@@ -5,7 +5,7 @@ import (
 )
 
 func init() {
-	on(`^\s*(?:\d+\) )?(?:Failure|Error):$`, minitestBlock)
+	on(`^\s*(?:Failure|Error):$|^ *\d*\d\) (?:Failure|Error):$`, minitestBlock)
 	on(`^\s*(?:FAIL|ERROR)(?:\["(\S+)", (?:#<.*name="(\S+)">|(\S+)),| (\S+#test_.+?) \([\d.]+s\)$)`, func(l *log, at int, m []string) {
 		test := m[4]
 		if test == "" {

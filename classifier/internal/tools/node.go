@@ -9,7 +9,7 @@ import (
 func init() {
 	on(`^(?:Uncaught )?(?:TypeError|ReferenceError|RangeError|SyntaxError|AssertionError)(?: \[\w+\])?: `, nodeException)
 	on(`^(?:Error: )? *\S+(?:\(\d+,\d+\):|:\d+:\d+ -) error TS\d+: `, func(l *log, at int, _ []string) { l.complaint(at, l.indented(at)) })
-	on(`^(?:Error: )? +\d+:\d+ +(?:error|✖) +\S`, eslint)
+	on(`^(?:Error: )? +\d+:\d+ +(?: error  | ✖  ) *\S`, eslint)
 	on(`^FATAL ERROR: .*(?:heap out of memory|Allocation failed)`, func(l *log, at int, _ []string) {
 		l.report(Finding{Kind: Crash, At: at, From: at, To: l.paragraph(at)})
 	})

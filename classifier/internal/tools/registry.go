@@ -77,7 +77,9 @@ func Find(w *steps.Window, report func(Finding)) {
 
 // RoleOf returns a line's role.
 func RoleOf(line string) Role {
+	const longest = 500 // of a longer line, only the start tells
 	var room [8]int
+	line = line[:min(len(line), longest)]
 	if hits := roles.match(match.Bytes(line), room[:0]); len(hits) > 0 {
 		return roles.values[hits[0]]
 	}

@@ -44,14 +44,23 @@ type phrase struct {
 	traits Traits
 }
 
-var lexicon = sync.OnceValue(func() map[string][]phrase {
-	phrases := map[string][]phrase{}
+// dictionary holds the phrases by their first word.
+type dictionary struct {
+	phrases map[string][]phrase
+	shapes  [32]uint64 // by initial, a bit for each shape of a first word; it spares most words the map
+}
+
+func shape(word string) int { return (len(word)*7 + int(word[len(word)-1]&31)) % 64 }
+
+var lexicon = sync.OnceValue(func() *dictionary {
+	words := &dictionary{phrases: map[string][]phrase{}}
 	for traits, list := range vocabulary {
 		for entry := range strings.SplitSeq(list, ",") {
 			entry = strings.TrimSpace(entry)
-			end := strings.IndexAny(entry+" ", " '-")
-			phrases[entry[:end]] = append(phrases[entry[:end]], phrase{entry[end:], traits})
+			first := entry[:strings.IndexAny(entry+" ", " '-")]
+			words.phrases[first] = append(words.phrases[first], phrase{entry[len(first):], traits})
+			words.shapes[first[0]&31] |= 1 << shape(first)
 		}
 	}
-	return phrases
+	return words
 })

@@ -16,9 +16,9 @@ type word struct {
 }
 
 // traits returns what the word adds to those that its line has so far.
-func (w word) traits(sofar Traits) Traits {
+func (w word) traits(words *dictionary, sofar Traits) Traits {
 	text := w.line[w.start:w.end]
-	if w.namesException() {
+	if last := text[len(text)-1]; (last == 'r' || last == 'n' || last == 'e' || text[0] == 'E') && w.namesException() {
 		if sofar.Any(Warning) {
 			return Trouble
 		}
@@ -28,22 +28,23 @@ func (w word) traits(sofar Traits) Traits {
 		return Error | Exception
 	}
 	var lower [16]byte
-	if len(text) > len(lower) {
+	if len(text) > len(lower) || words.shapes[text[0]&31]&(1<<shape(text)) == 0 {
 		return 0
 	}
 	for i := range len(text) {
 		lower[i] = text[i] | 0x20
 	}
 	var traits Traits
-	for _, p := range lexicon()[string(lower[:len(text)])] {
+	hyphened := 0
+	for _, p := range words.phrases[string(lower[:len(text)])] {
 		if rest := w.line[w.end:]; len(rest) >= len(p.rest) && strings.EqualFold(rest[:len(p.rest)], p.rest) {
-			if traits |= p.traits; strings.HasPrefix(p.rest, "-") {
-				w.end += len(p.rest)
-				break
+			traits |= p.traits
+			if strings.HasPrefix(p.rest, "-") {
+				hyphened = len(p.rest)
 			}
 		}
 	}
-	if traits == 0 || w.inName() {
+	if w.end += hyphened; traits == 0 || w.inName() {
 		return traits & (Transfer | Assertion)
 	}
 	return w.inContext(traits, sofar)

@@ -28,7 +28,7 @@ func (t Traits) Any(wanted Traits) bool { return t&wanted != 0 }
 
 // Of returns a line's traits.
 func Of(line string) Traits {
-	text := strings.TrimLeft(line, " \t│")
+	text := unindented(line)
 	switch {
 	case text == "":
 		return 0
@@ -46,7 +46,8 @@ func Of(line string) Traits {
 	if hasAnyPrefix(text, "W: ", "⚠") {
 		traits = Warning
 	}
-	const longestRead = 600
+	const longestRead = 400
+	words := lexicon()
 	text = text[:min(len(text), longestRead)]
 	for start, position := 0, 0; start < len(text); start++ {
 		if !isWordByte[text[start]] {
@@ -57,12 +58,18 @@ func Of(line string) Traits {
 			end++
 		}
 		if text[start] > '9' {
-			traits |= word{text, start, end, position}.traits(traits)
+			traits |= word{text, start, end, position}.traits(words, traits)
 			position++
 		}
 		start = end
 	}
 	return traits
+}
+
+// IsShown reports whether a line quotes source code or names a test that passed, whatever its words.
+func IsShown(line string) bool {
+	text := unindented(line)
+	return text != "" && (isQuote(text) || isPass(text))
 }
 
 // IsFrame reports whether a line, without its indentation, belongs to a stack trace.
@@ -117,4 +124,17 @@ func hasAnyPrefix(text string, prefixes ...string) bool {
 		}
 	}
 	return false
+}
+
+func unindented(line string) string {
+	for {
+		switch {
+		case line != "" && line[0] <= ' ':
+			line = line[1:]
+		case strings.HasPrefix(line, "│"):
+			line = line[len("│"):]
+		default:
+			return line
+		}
+	}
 }
