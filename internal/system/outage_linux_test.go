@@ -83,7 +83,8 @@ func relay(t *testing.T, database string, out *atomic.Bool) string {
 			if err != nil {
 				return
 			}
-			far, err := net.Dial(pgconn.NetworkAddress(config.Host, config.Port))
+			network, address := pgconn.NetworkAddress(config.Host, config.Port)
+			far, err := net.Dial(network, address)
 			if err != nil {
 				_ = near.Close()
 				continue
