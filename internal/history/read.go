@@ -208,7 +208,7 @@ func (f *fileReader) dimensionsOf(r row, provider string) ci.Dimensions {
 	var key strings.Builder
 	key.WriteString(other)
 	for i := range r.names {
-		if _, isDimension := r.header.dimensions[i]; isDimension && i < len(r.cells) {
+		if _, isDimension := r.dimensions[i]; isDimension && i < len(r.cells) {
 			key.WriteString("\x00" + r.cells[i])
 		}
 	}
@@ -225,7 +225,7 @@ func (f *fileReader) dimensionsOf(r row, provider string) ci.Dimensions {
 		}
 	}
 	set(columnNames[colProvider], other)
-	for i, name := range r.header.dimensions {
+	for i, name := range r.dimensions {
 		if i < len(r.cells) {
 			set(name, r.cells[i])
 		}

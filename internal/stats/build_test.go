@@ -28,11 +28,10 @@ func (l *ledger) run(jobs ...ci.PastJob) *ci.PastRun {
 }
 
 // rerun adds the next attempt of the latest run.
-func (l *ledger) rerun(jobs ...ci.PastJob) *ci.PastRun {
+func (l *ledger) rerun(jobs ...ci.PastJob) {
 	before := l.Runs[len(l.Runs)-1]
 	run := l.run(jobs...)
 	run.RunID, run.Attempt, run.Commit, run.Pull, run.OnDefault = before.RunID, before.Attempt+1, before.Commit, before.Pull, before.OnDefault
-	return run
 }
 
 func (l *ledger) report() stats.Report { return stats.Compute(l.History, l.now()) }

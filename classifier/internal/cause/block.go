@@ -39,7 +39,7 @@ func (e *ending) commandBetween(i, j int) bool {
 
 // withEarlierTries widens a fault's block to the tries before the last, as far as an excerpt has room.
 func (e *ending) withEarlierTries(from, to int) int {
-	for _, hit := range e.search(to-excerptLines+1, from-1, "") {
+	for _, hit := range e.search(to-excerptLines+1, from-1) {
 		if !hit.Own && hit.At > e.lastSuccessBefore(from, hit.At) {
 			return hit.At
 		}

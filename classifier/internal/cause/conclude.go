@@ -56,7 +56,7 @@ func (v *view) knownBeside(reported []*Failure) []*Failure {
 		if !v.claimed[at] || v.claimed[at-1] {
 			continue
 		}
-		for _, hit := range v.search(v.leadIn(at), at-1, "") {
+		for _, hit := range v.search(v.leadIn(at), at-1) {
 			hasRule := func(f *Failure) bool { return f.Rule == hit.Rule }
 			if hit.Own && !wording.Of(v.text(hit.At)).Any(soft) && !slices.ContainsFunc(reported, hasRule) && !slices.ContainsFunc(found, hasRule) {
 				f := &Failure{Kind: Error, Rule: hit.Rule, Gist: strings.Clone(v.text(hit.At))}

@@ -45,6 +45,6 @@ func (v *view) deeper(summary *Failure) *Failure {
 
 // isUnexplained reports whether an error is neither a known fault nor a summary, and no success follows it.
 func (v *view) isUnexplained(at int) bool {
-	return !isSummary(v.text(at)) && tools.RoleOf(v.text(at)) == tools.Ordinary && len(v.search(at, at, "")) == 0 &&
+	return !isSummary(v.text(at)) && tools.RoleOf(v.text(at)) == tools.Ordinary && len(v.search(at, at)) == 0 &&
 		!v.isQuoted(at) && v.lastSuccessBefore(len(v.lines), at) < 0
 }

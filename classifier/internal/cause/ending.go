@@ -143,7 +143,7 @@ func (v *view) ending(step steps.Step) *ending {
 // findRules gives each line its best signature, and reports whether any has one.
 func (e *ending) findRules() (found bool) {
 	const leadIn = 40 // room for the earlier lines of a signature with several
-	for _, hit := range e.search(e.said[0].at-leadIn, len(e.lines)-1, "") {
+	for _, hit := range e.search(e.said[0].at-leadIn, len(e.lines)-1) {
 		i, isSaid := slices.BinarySearchFunc(e.said, hit.At, func(s said, at int) int { return s.at - at })
 		if !isSaid || !hit.Outranks(e.said[i].rule) {
 			continue

@@ -94,8 +94,8 @@ func (v *view) text(i int) string {
 	return v.lines[i].Evidence()
 }
 
-func (v *view) search(from, to int, test string) []known.Hit {
-	return v.book.Search(v.lines, from, to, func(rule *known.Rule) bool { return v.applies(rule, test) })
+func (v *view) search(from, to int) []known.Hit {
+	return v.book.Search(v.lines, from, to, func(rule *known.Rule) bool { return v.applies(rule, "") })
 }
 
 // isAftermath recognises, by its title, a step that reports or cleans up after a failure.

@@ -94,7 +94,7 @@ func (f *Finder) jobEnd(outside Outside) *Failure {
 	v := f.view(lines)
 	for i, line := range lines {
 		var rule *known.Rule
-		for _, hit := range v.search(i, i, "") {
+		for _, hit := range v.search(i, i) {
 			// A note may repeat any error of the log, even one that the job got over.
 			if trusted := i < len(outside.Remarks) || hit.Machine || !f.failed && hit.Own; trusted && hit.Outranks(rule) && (hit.Own || !isRefusal(line.Text) && !isOwnLimit(line.Text) || isThrottled(line.Text)) {
 				rule = hit.Rule

@@ -151,7 +151,7 @@ func sharesLabel(first, later string) bool {
 func (e *ending) repeats(i int) bool {
 	const reach = 60
 	s := e.said[i]
-	return slices.ContainsFunc(e.search(s.at-reach, s.at-1, ""), func(hit known.Hit) bool { return !hit.Own })
+	return slices.ContainsFunc(e.search(s.at-reach, s.at-1), func(hit known.Hit) bool { return !hit.Own })
 }
 
 // clearest returns the line that best states the fault whose last mention is the i-th.

@@ -14,6 +14,8 @@ const commonText = ` error: warning: failed passed tests test_ .test. .java:1) a
 	` expected not found in this scope for the type of should with from and to be is on by ... ok ..... ----- ===== _____ *****      ` +
 	` [info] default value file name object class using used time: ms) [ 10%] success string return instance context server client extract validate property `
 
+const commonestText = " test tests error failed tion "
+
 var commonGrams = sync.OnceValue(func() (grams *[1 << filterBits / 8]uint8) {
 	grams = new([1 << filterBits / 8]uint8)
 	for i := 0; i+4 <= len(commonText); i++ {
@@ -27,7 +29,7 @@ var commonGrams = sync.OnceValue(func() (grams *[1 << filterBits / 8]uint8) {
 func commonness(gram uint32) int {
 	n := weight(byte(gram)) * weight(byte(gram>>8)) * weight(byte(gram>>16)) * weight(byte(gram>>24))
 	if at := slot(gram); commonGrams()[at/8]&(1<<(at%8)) != 0 {
-		if strings.Contains(" test tests error failed tion ", string(binary.LittleEndian.AppendUint32(nil, gram))) {
+		if strings.Contains(commonestText, string(binary.LittleEndian.AppendUint32(nil, gram))) {
 			return 50_000
 		}
 		return 10_000 + n
