@@ -45,7 +45,10 @@ func signatureYAML(id string, f *stats.Failure) string {
 	if f.Test != "" {
 		text += fmt.Sprintf("    test: %s\n", yamlString(f.Test))
 	}
-	if f.Reruns.Count == 0 {
+	switch {
+	case len(f.When) > 0:
+		text += "    retry: false  # it is tied to its settings, so it may be a real bug\n"
+	case f.Reruns.Count == 0:
 		text += "    retry: false  # no re-run of it has passed yet\n"
 	}
 	return text

@@ -67,3 +67,16 @@ func TestNoSuggestionThatWouldHideOtherFailures(t *testing.T) {
 		}
 	}
 }
+
+func TestASuggestionNeverRerunsAFailureThatIsTiedToSettings(t *testing.T) {
+	file := "run,attempt,result,profiling,error\n"
+	for i := range 200 {
+		run, profiling := strconv.Itoa(i+1), strconv.Itoa(i%2)
+		if i%8 == 0 {
+			file += run + ",1,failure,0,error: the scheduler lost a task\n" + run + ",2,success,0,\n"
+		} else {
+			file += run + ",1,success," + profiling + ",\n"
+		}
+	}
+	wantIn(t, imported(t, file).report(report.Range{}).Failures[0].Suggestion, "retry: false")
+}
