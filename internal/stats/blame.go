@@ -28,18 +28,22 @@ type accused struct {
 }
 
 // blame marks the runners that fail more than their peers on the same jobs.
-func blame(machines []*machine, jobs int) {
+func blame(machines []*machine, jobs int, echoes map[*execution]bool) {
 	var pool []*accused
-	comparisons := 0
 	throwaways := &machine{hosted: true} // together they are one more peer
 	for _, m := range machines {
 		if m.hosted || len(m.executions) < 2 {
 			throwaways.executions = append(throwaways.executions, m.executions...)
 		} else {
-			pool, comparisons = append(pool, accuse(m)), comparisons+2
+			pool = append(pool, accuse(m, echoes))
 		}
 	}
-	pool = append(pool, accuse(throwaways))
+	comparisons := len(pool)
+	pool = append(pool, accuse(throwaways, echoes))
+	// Where no runner ran two jobs of one run, the two views are one.
+	if slices.ContainsFunc(pool, func(a *accused) bool { return !maps.Equal(a.all, a.drawn) }) {
+		comparisons *= 2
+	}
 	// One bad runner among its peers can hide another, so look again without it.
 	for range mostRounds {
 		all, drawn := make([]Share, jobs), make([]Share, jobs)
@@ -63,7 +67,32 @@ func blame(machines []*machine, jobs int) {
 	}
 }
 
-func accuse(m *machine) *accused {
+// echoes returns the failures of a job, after its first, on a commit where it
+// never passed. They are re-runs in all but name, as a new build of a broken commit is.
+func (ev *evidence) echoes() map[*execution]bool {
+	echoes := map[*execution]bool{}
+	for _, j := range ev.jobs {
+		failures := map[string][]*execution{}
+		for _, e := range j.executions {
+			if e.failed() && e.attempt.Commit != "" {
+				failures[e.attempt.Commit] = append(failures[e.attempt.Commit], e)
+			}
+		}
+		for _, e := range j.executions {
+			if e.passed() {
+				delete(failures, e.attempt.Commit)
+			}
+		}
+		for _, onCommit := range failures {
+			for _, e := range onCommit[1:] {
+				echoes[e] = e.attempt != onCommit[0].attempt
+			}
+		}
+	}
+	return echoes
+}
+
+func accuse(m *machine, echoes map[*execution]bool) *accused {
 	a := &accused{machine: m, all: map[int]Share{}, capped: map[int]Share{}, drawn: map[int]Share{}}
 	count := func(byJob map[int]Share, e *execution, failed bool) {
 		share := byJob[e.job.place]
@@ -72,7 +101,7 @@ func accuse(m *machine) *accused {
 	}
 	failedIn, drawn := map[int]bool{}, map[int]*execution{}
 	for _, e := range m.executions {
-		if e.rerun {
+		if e.rerun || echoes[e] {
 			continue
 		}
 		chain := e.attempt.chain

@@ -12,7 +12,8 @@ func Compute(h History, now time.Time) Report {
 	calendar := newCalendar(h)
 	costs := ev.followReruns(calendar)
 	failures := ev.distinctFailures()
-	ev.explain(failures)
+	runners := ev.runners(failures)
+	explain(failures, runners)
 
 	r := Report{
 		Rates:       calendar.total,
@@ -20,7 +21,7 @@ func Compute(h History, now time.Time) Report {
 		Weeks:       calendar.weeks.inOrder(),
 		Coverage:    ev.coverage(),
 		Signatures:  ev.signatures(h, costs, now),
-		Runners:     ev.runners(failures),
+		Runners:     runners,
 		Slow:        ev.slowJobs(),
 		Fixes:       ev.fixes(h.Fixes),
 		Implausible: ev.implausible(),
@@ -30,7 +31,7 @@ func Compute(h History, now time.Time) Report {
 		r.Failures = append(r.Failures, f.Failure)
 	}
 	r.Rows, r.Unshown = ev.rows(h.Notes)
-	r.Columns = mainDimensions(r.Rows)
+	r.Columns = mainDimensions(r.Rows, r.Failures)
 	return r
 }
 

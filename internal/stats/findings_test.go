@@ -39,6 +39,15 @@ func TestWhoIsBlamed(t *testing.T) {
 				l.rerun(on(rack(0), either(true, "test")))
 			}
 		}, nil},
+		"not for new builds of one broken commit": {func(l *ledger, i int) {
+			l.run(on(rack(i), either(i == 0, "test")))
+			for n := 0; i == 0 && n < 20; n++ {
+				l.run(on(rack(0), either(true, "test"))).Commit = l.Runs[0].Commit
+			}
+		}, nil},
+		"one that fails a commit that its peers pass": {func(l *ledger, i int) {
+			l.run(on(rack(i), either(i%8 == 0, "test"))).Commit = "soaked"
+		}, []string{"rack-0 blamed"}},
 		"not for one bad commit's jobs": {func(l *ledger, i int) {
 			var jobs []ci.PastJob
 			for shard := range 20 {
@@ -77,6 +86,53 @@ func TestARareAssertionIsTiedToTwoSettings(t *testing.T) {
 	got := l.report().Failures[0].Explanation(plain)
 	if want := "only with profiling=0 and version=1.4.7: 37 of 750, against 0 of 2,250"; got != want {
 		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestSettingsThatOnlyStandForSomethingElseExplainNothing(t *testing.T) {
+	for name, add := range map[string]func(l *ledger, i int){
+		"a flakier job": func(l *ledger, i int) {
+			l.run(with("os", "windows", either(i%5 == 0, "e2e")), with("os", "linux", either(i == 7, "lint")))
+		},
+		"a bad runner": func(l *ledger, i int) {
+			l.run(with("gpu", strconv.Itoa(i%2), on("rack-"+strconv.Itoa(i%6), either(i%12 == 0, "test"))))
+		},
+	} {
+		var l ledger
+		for i := range 400 {
+			add(&l, i)
+		}
+		if found := explained(l.report()); len(found) > 0 {
+			t.Errorf("%s: %s", name, found[0].Explanation(plain))
+		}
+	}
+}
+
+func TestTheSettingBehindAFailureHasAColumn(t *testing.T) {
+	var l ledger
+	for i := range 400 {
+		job := either(i%14 == 0, "test")
+		job.Dimensions = ci.Dimensions{"a": strconv.Itoa(i % 3), "b": strconv.Itoa(i % 5), "c": strconv.Itoa(i % 11), "version": strconv.Itoa(i % 2)}
+		other := failing("lint", 1, "dns-failure")
+		other.Dimensions = job.Dimensions
+		l.run(job, other)
+	}
+	if got := l.report().Columns; got[0] != "version" {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestASlowSettingMayBeTheCommonerOne(t *testing.T) {
+	var l ledger
+	for i := range int64(40) {
+		if i%4 == 0 {
+			l.run(with("rr", "no", passing("test", 2+i%3)))
+		} else {
+			l.run(with("rr", "yes", passing("test", 30+i%3)))
+		}
+	}
+	if slow := l.report().Slow; len(slow) != 1 || slow[0].When["rr"] != "yes" {
+		t.Errorf("got %+v", slow)
 	}
 }
 

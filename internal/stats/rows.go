@@ -99,7 +99,8 @@ func (r Row) plainGreen() bool {
 
 // mainDimensions returns those that vary among the rows' jobs, that most of
 // them have, and that their names don't already tell. Identifiers are none of them.
-func mainDimensions(rows []Row) []string {
+// Those that explain a failure come first.
+func mainDimensions(rows []Row, failures []Failure) []string {
 	counts, values := map[string]int{}, map[string]map[string]bool{}
 	jobs := 0
 	for _, row := range rows {
@@ -116,11 +117,18 @@ func mainDimensions(rows []Row) []string {
 			}
 		}
 	}
+	explained := map[string]int{}
+	for _, f := range failures {
+		for name := range f.When {
+			explained[name] += f.Count
+		}
+	}
 	maps.DeleteFunc(counts, func(name string, count int) bool {
 		return 4*count < jobs || (len(values[name]) == 1 && count == jobs && jobs > 1) || (len(values[name]) == count && count > 20)
 	})
 	names := slices.SortedFunc(maps.Keys(counts), func(a, b string) int {
-		return cmp.Or(cmp.Compare(counts[b], counts[a]), cmp.Compare(len(values[b]), len(values[a])), cmp.Compare(a, b))
+		return cmp.Or(cmp.Compare(explained[b], explained[a]), cmp.Compare(counts[b], counts[a]),
+			cmp.Compare(len(values[b]), len(values[a])), cmp.Compare(a, b))
 	})
 	return names[:min(len(names), mostDimensions)]
 }

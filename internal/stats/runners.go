@@ -46,7 +46,7 @@ func (ev *evidence) runners(failures []*occurrences) []Runner {
 	}
 	noteCommonest(failures, byName)
 	suspect(failures, counted, byName)
-	blame(machines, len(ev.jobs))
+	blame(machines, len(ev.jobs), ev.echoes())
 
 	var all []Runner
 	for _, m := range machines {

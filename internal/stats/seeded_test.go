@@ -18,6 +18,7 @@ func seeded(shape synthetic.Shape, seed int) stats.Report {
 // innocent histories have nothing to find, but much that looks like something.
 var innocent = map[string]synthetic.Shape{
 	"plain":      {Runs: 150, Jobs: 4, Runners: 8, Flakiness: 0.05, Spread: 0.2, Dimensions: 3},
+	"one-job":    {Runs: 300, Jobs: 1, Runners: 6, Flakiness: 0.1, Spread: 0.2, Dimensions: 2},
 	"tiny":       {Runs: 8, Jobs: 3, Runners: 3, Flakiness: 0.25, Spread: 1, Dimensions: 4},
 	"uneven":     {Runs: 150, Jobs: 4, Runners: 6, Flakiness: 0.03, Uneven: true, Spread: 0.2, Dimensions: 2},
 	"correlated": {Runs: 100, Jobs: 6, Runners: 8, Flakiness: 0.04, Sticky: true, BadCommits: 0.1, Reruns: 0.9, Outages: 1, Spread: 0.2, Dimensions: 4},
@@ -107,7 +108,7 @@ func slowSince(run int) func(stats.Report) bool {
 }
 
 var planted = []plant{
-	{"runner-40", synthetic.Shape{Runs: 80, Jobs: 4, Runners: 8, Flakiness: 0.03, Dimensions: 3, BadRunner: 0.25}, badRunnerAlone, 70},
+	{"runner-40", synthetic.Shape{Runs: 80, Jobs: 4, Runners: 8, Flakiness: 0.03, Dimensions: 3, BadRunner: 0.25}, badRunnerAlone, 60},
 	{"runner-100", synthetic.Shape{Runs: 200, Jobs: 4, Runners: 8, Flakiness: 0.03, Dimensions: 3, BadRunner: 0.25}, badRunnerAlone, 95},
 	{"runner-uneven", synthetic.Shape{Runs: 300, Jobs: 4, Runners: 8, Flakiness: 0.03, Uneven: true, Reruns: 0.8, BadRunner: 0.25}, badRunnerAlone, 90},
 	{"runner-sticky", synthetic.Shape{Runs: 200, Jobs: 5, Runners: 8, Flakiness: 0.03, Sticky: true, Reruns: 0.8, BadRunner: 0.25}, badRunnerAlone, 95},

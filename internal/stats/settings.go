@@ -18,7 +18,7 @@ const (
 )
 
 // explain finds the settings behind each recurring failure.
-func (ev *evidence) explain(failures []*occurrences) {
+func explain(failures []*occurrences, runners []Runner) {
 	var recurring []*occurrences
 	for _, o := range failures {
 		if o.chains >= leastRecurrences && len(recurring) < mostExplained {
@@ -26,7 +26,8 @@ func (ev *evidence) explain(failures []*occurrences) {
 		}
 	}
 	for _, o := range recurring {
-		if best := newInquiry(o).best(falseFindings / float64(len(recurring))); best != nil {
+		q := newInquiry(o)
+		if best := q.best(falseFindings / float64(len(recurring))); best != nil && !q.downToRunners(best, runners) {
 			o.When, o.With, o.Without, o.Estimate = best.when(), best.with, best.without, best.estimate
 		}
 	}
@@ -86,10 +87,14 @@ func known(executions []*execution, name string) int {
 	return count
 }
 
+// varies reports whether some family runs both with a setting and without it.
+// Otherwise the setting is only another name for the jobs that have it.
 func (q *inquiry) varies(s setting) bool {
+	seen := map[*family]*[untold + 1]bool{}
 	for _, j := range q.jobs {
+		sides := entry(seen, j.family)
 		for _, group := range j.byProfile() {
-			if value, ok := group.setting(s.name); ok && value != s.value {
+			if sides[group.side([]setting{s})] = true; sides[inside] && sides[outside] {
 				return true
 			}
 		}
@@ -122,6 +127,36 @@ func (q *inquiry) best(allowance float64) *comparison {
 func (q *inquiry) narrows(s, within setting) bool {
 	c := q.compare([]setting{s}, []setting{within})
 	return c.explains() && c.logP <= math.Log(0.05*c.exposure/float64(q.dimensions-1))
+}
+
+// downToRunners reports whether settings seem to matter only because blamed
+// runners have them: on other runners, the failure strikes far less under them.
+func (q *inquiry) downToRunners(c *comparison, runners []Runner) bool {
+	blamed := map[string]bool{}
+	for _, r := range runners {
+		if r.Status == Blamed {
+			blamed[r.Name] = true
+		}
+	}
+	if len(blamed) == 0 {
+		return false
+	}
+	var elsewhere Share
+	counts := func(e *execution) bool { return e.decided() && !blamed[e.Runner] && e.side(c.settings) == inside }
+	for _, j := range q.jobs {
+		for _, e := range j.executions {
+			if counts(e) {
+				elsewhere.Of++
+			}
+		}
+	}
+	for _, e := range q.hits {
+		if counts(e) {
+			elsewhere.Count++
+		}
+	}
+	expected := c.with.Rate() * float64(elsewhere.Of)
+	return expected >= leastRecurrences && float64(elsewhere.Count) <= expected/2
 }
 
 // comparison is how a failure divides between some settings and all others.

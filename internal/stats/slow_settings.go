@@ -11,7 +11,7 @@ const (
 	mostTried   = 20 // groups that are examined closely
 	// mostShare keeps what a job usually does from being called slow beside a
 	// few quick exceptions.
-	mostShare = 2.0 / 3
+	mostShare = 0.8
 )
 
 // column is one dimension's value for each timing, as a number.
