@@ -74,7 +74,7 @@ func (v *view) nest(findings []tools.Finding) []tools.Finding {
 				gone[j] = true
 			case within && !outer.Parent && outer.Depth == tools.Detailed && outer.At != inner.At && !inner.Located:
 				gone[j] = true
-			case within || outer.Depth == tools.Named && inner.Kind == tools.Crash && !explained && v.isAlone(findings, i):
+			case within || outer.Depth == tools.Named && inner.Kind == tools.Crash && !explained && v.isAlone(findings, i) && !isInTest(findings, j):
 				gone[j], explained = true, !inner.Vague
 				outer.At, outer.Message, outer.Located = inner.At, inner.Message, inner.Located
 				outer.Detail, outer.Depth = cmp.Or(inner.Detail, outer.Detail), tools.Detailed
@@ -92,6 +92,11 @@ const namedReach = 12
 // isAlone reports whether no other finding of the window tells more about the i-th.
 func (v *view) isAlone(findings []tools.Finding, i int) bool {
 	return !slices.ContainsFunc(findings, func(f tools.Finding) bool { return f.Key == findings[i].Key && f.Depth == tools.Detailed })
+}
+
+// isInTest reports whether the i-th finding lies in the block of the test before it.
+func isInTest(findings []tools.Finding, i int) bool {
+	return i > 0 && findings[i-1].Kind == tools.Test && findings[i-1].Depth == tools.Detailed && findings[i].At <= findings[i-1].End
 }
 
 // withoutVague drops the bare signal that follows a crash or a test's failure, and second readings of one line.

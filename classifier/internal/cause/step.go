@@ -1,6 +1,7 @@
 package cause
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -78,10 +79,7 @@ func (s *step) merged() []*Failure {
 	}
 	shareExplanations(failures)
 	slices.SortFunc(failures, func(a, b *Failure) int {
-		if a.depth != b.depth {
-			return int(a.depth) - int(b.depth)
-		}
-		return a.Line.Number - b.Line.Number
+		return cmp.Or(cmp.Compare(a.depth, b.depth), a.Line.Number-b.Line.Number, cmp.Compare(a.Test, b.Test), cmp.Compare(a.key, b.key))
 	})
 	return failures
 }

@@ -1,12 +1,14 @@
 package match
 
 import (
+	"encoding/binary"
 	"regexp/syntax"
 	"slices"
 )
 
 // anchor is how a line must begin to match a branch.
 type anchor struct {
+	fixed  bool   // a match begins where the line does
 	starts choice // nil if any line may
 	indent bool   // white space may come first
 }
@@ -16,14 +18,14 @@ func anchorOf(tree *syntax.Regexp) anchor {
 		return anchor{}
 	}
 	rest := tree.Sub[1:]
-	a := anchor{indent: isIndentation(rest[0])}
+	a := anchor{fixed: true, indent: isIndentation(rest[0])}
 	if a.indent {
 		rest = rest[1:]
 	}
 	a.starts = studySequence(rest).openings()
 	for _, l := range a.starts {
 		if l.text == "" || a.indent && l.text[0] <= ' ' {
-			return anchor{}
+			return anchor{fixed: true}
 		}
 	}
 	return a
@@ -38,39 +40,58 @@ func isIndentation(re *syntax.Regexp) bool {
 }
 
 func (a *anchor) allows(line []byte) bool {
-	return a.starts == nil || a.allowsAt(line, indentation(line))
-}
-
-// allowsAt is for a line whose indentation ends at at.
-func (a *anchor) allowsAt(line []byte, at int) bool {
-	if !a.indent {
-		at = 0
+	at := 0
+	if a.indent {
+		at = indentation(line)
 	}
 	for _, l := range a.starts {
 		if l.at(line, at) {
 			return true
 		}
 	}
-	return false
+	return a.starts == nil
 }
 
-// openings returns the keys of the lines that it allows, or nil if they may have any.
-func (a *anchor) openings() (keys []int) {
+// opener is up to eight bytes with which a branch's lines may begin, after their indentation.
+type opener struct {
+	word, mask  uint64
+	key, branch int32
+}
+
+// openers returns nil if the lines that it allows may begin in any way.
+func (a *anchor) openers(branch int) (openers []opener) {
 	for _, l := range a.starts {
-		text := []byte(l.text)
+		text := Bytes(l.text)
 		if text = text[indentation(text):]; len(text) < 2 {
 			return nil
 		}
-		keys = append(keys, opening(text))
+		mask := ^uint64(0) >> (64 - 8*min(len(text), 8))
+		if l.fold {
+			mask &^= caseBits32<<32 | caseBits32
+		}
+		if o := (opener{firstWord(text) & mask, mask, opening(text), int32(branch)}); !slices.Contains(openers, o) {
+			openers = append(openers, o)
+		}
 	}
-	slices.Sort(keys)
-	return slices.Compact(keys)
+	return openers
+}
+
+// firstWord reads eight bytes, as if zeros followed the text.
+func firstWord(text []byte) uint64 {
+	if len(text) >= 8 {
+		return binary.LittleEndian.Uint64(text)
+	}
+	var padded [8]byte
+	copy(padded[:], text)
+	return binary.LittleEndian.Uint64(padded[:])
 }
 
 const openingKeys = 512
 
 // opening hashes the first two bytes of a line after its indentation.
-func opening(text []byte) int { return (int(text[0]|caseBit)*37 + int(text[1]|caseBit)) % openingKeys }
+func opening(text []byte) int32 {
+	return (int32(text[0]|caseBit)*37 + int32(text[1]|caseBit)) & (openingKeys - 1)
+}
 
 func indentation(line []byte) (n int) {
 	for n < len(line) && line[n] <= ' ' {

@@ -12,13 +12,15 @@ import (
 // maxStates bounds an automaton's memory. Past it, the answer is left to package regexp.
 const maxStates = 600
 
+// maxClasses is how many steps a state holds in place. The last is never filled: it stands for all further classes.
+const maxClasses = 56
+
 // automaton is a deterministic automaton, built as lines walk it. It takes one
 // step for each byte, where package regexp takes one for each live thread.
 type automaton struct {
-	prog    *syntax.Prog
-	class   [utf8.RuneSelf]uint8 // characters of one class are alike to the program
-	classes int
-	start   *state
+	prog  *syntax.Prog
+	class [256]uint8 // characters of one class are alike to the program
+	start *state
 
 	mu     sync.Mutex
 	states map[string]*state
@@ -32,7 +34,7 @@ type wideStep struct {
 
 // state is the threads that wait at a place in the line.
 type state struct {
-	next     []atomic.Pointer[state] // by class
+	next     [maxClasses]atomic.Pointer[state] // by class
 	threads  []uint32
 	previous rune // stands for the character before, as far as anchors care
 	atEnd    bool // it is a match if the line ends here
@@ -57,9 +59,11 @@ func newAutomaton(expr string) *automaton {
 		if _, seen := known[string(traits)]; !seen {
 			known[string(traits)] = uint8(len(known))
 		}
-		a.class[r] = known[string(traits)]
+		a.class[r] = min(known[string(traits)], maxClasses-1)
 	}
-	a.classes = len(known)
+	for b := utf8.RuneSelf; b < len(a.class); b++ {
+		a.class[b] = maxClasses - 1
+	}
 	a.start = a.stateOf([]uint32{uint32(prog.Start)}, -1)
 	return a
 }
@@ -68,11 +72,9 @@ func newAutomaton(expr string) *automaton {
 func (a *automaton) match(line []byte) (found, answered bool) {
 	s := a.start
 	for i := 0; i < len(line) && !s.final; {
-		if c := line[i]; c < utf8.RuneSelf {
-			if next := s.next[a.class[c]].Load(); next != nil {
-				s, i = next, i+1
-				continue
-			}
+		if next := s.next[a.class[line[i]]].Load(); next != nil {
+			s, i = next, i+1
+			continue
 		}
 		r, width := utf8.DecodeRune(line[i:])
 		if s, i = a.step(s, r), i+width; s == nil {
@@ -103,7 +105,7 @@ func (a *automaton) step(from *state, r rune) *state {
 		slices.Sort(threads)
 		to = a.stateOf(slices.Compact(threads), kindOf(r))
 	}
-	if r < utf8.RuneSelf {
+	if r < utf8.RuneSelf && a.class[r] < maxClasses-1 {
 		from.next[a.class[r]].Store(to)
 	} else if len(a.wide) < maxStates {
 		a.wide[wideStep{from, r}] = to
@@ -122,7 +124,7 @@ func (a *automaton) stateOf(threads []uint32, previous rune) *state {
 	if s := a.states[string(key)]; s != nil || len(a.states) == maxStates {
 		return s
 	}
-	s := &state{next: make([]atomic.Pointer[state], a.classes), threads: threads, previous: previous}
+	s := &state{threads: threads, previous: previous}
 	_, s.atEnd = a.follow(threads, previous, -1)
 	a.states[string(key)] = s
 	return s

@@ -49,24 +49,21 @@ func newBranch(expr string, needs []choice, plain bool) branch {
 
 // match takes the first so many needs as met. It may miss in a line that hasOddFold.
 func (b *branch) match(line []byte, met int) bool {
-	switch {
-	case !b.anchor.allows(line):
+	if !b.anchor.allows(line) {
 		return false
-	case b.regexp.hot() && (met > 0 || !b.indexed || b.anchor.starts != nil):
-		return b.regexp.match(line)
 	}
-	return holdsAll(line, b.needs[met:]) && (b.plain || b.regexp.match(line))
-}
-
-func (b *branch) possible(text []byte) bool { return holdsAll(text, b.needs) }
-
-func holdsAll(text []byte, needs []choice) bool {
-	for _, need := range needs {
-		if !need.in(text) {
+	// An automaton reads a line sooner than many literals can be looked for in it.
+	hot := b.regexp.hot() && (met > 0 || !b.indexed || b.anchor.starts != nil)
+	for _, need := range b.needs[met:] {
+		if (!hot || need.isQuick()) && !need.in(line) {
 			return false
 		}
 	}
-	return true
+	return b.plain || b.regexp.match(line)
+}
+
+func (b *branch) possible(text []byte) bool {
+	return !slices.ContainsFunc(b.needs, func(need choice) bool { return !need.in(text) })
 }
 
 func (b *branch) needsLineBreak() bool {

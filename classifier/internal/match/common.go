@@ -19,7 +19,7 @@ const commonestText = " test tests error failed tion "
 var commonGrams = sync.OnceValue(func() (grams *[1 << filterBits / 8]uint8) {
 	grams = new([1 << filterBits / 8]uint8)
 	for i := 0; i+4 <= len(commonText); i++ {
-		at := slot(gramAt(commonText, i))
+		at := slot(gramAt(commonText, i) | caseBits32)
 		grams[at/8] |= 1 << (at % 8)
 	}
 	return grams

@@ -4,18 +4,17 @@ import "math/bits"
 
 const (
 	minLiteral = 3  // a shorter literal would fill the table
-	filterBits = 17 // at most
+	filterBits = 18 // at most
 
 	caseBits32 = 0x20202020
-	caseBits64 = 0x2020202020202020
-	highBits64 = 0x8080808080808080
 )
 
 // index finds literals by their 4-grams. Each literal is filed under two
 // neighbouring grams, so probing every second byte of a line meets one of them.
 type index struct {
-	filter  []uint64 // a bit for each slot, clear where no gram hashes
-	buckets []int32  // 1 + the position of a chain's first entry
+	fold    uint32  // is set in every gram: caseBits32, or 0 if few literals ignore case
+	filter  []uint8 // zero where no gram hashes
+	buckets []int32 // 1 + the position of a chain's first entry
 	entries []entry
 }
 
@@ -29,13 +28,7 @@ type entry struct {
 
 func slot(gram uint32) uint { return uint(gram * 0x9e3779b1 >> (32 - filterBits)) }
 
-// bit is odd if the filter may hold the gram.
-func bit(filter []uint64, mask uint, gram uint32) uint64 {
-	at := slot(gram)
-	return filter[at>>6&mask] >> (at & 63)
-}
-
-func (x *index) mayHold(gram uint32) bool { return bit(x.filter, uint(len(x.filter)-1), gram)&1 != 0 }
+func (x *index) mayHold(gram uint32) bool { return x.filter[slot(gram)&uint(len(x.filter)-1)] != 0 }
 
 // uses counts the entries that share a gram's bucket, up to a few.
 func (x *index) uses(gram uint32) (n int) {
@@ -50,13 +43,26 @@ func (x *index) uses(gram uint32) (n int) {
 func (x *index) bucket(gram uint32) *int32 { return &x.buckets[slot(gram)&uint(len(x.buckets)-1)] }
 
 func gramAt(text string, i int) uint32 {
-	return uint32(text[i]) | uint32(text[i+1])<<8 | uint32(text[i+2])<<16 | uint32(text[i+3])<<24 | caseBits32
+	return uint32(text[i]) | uint32(text[i+1])<<8 | uint32(text[i+2])<<16 | uint32(text[i+3])<<24
 }
 
-// newIndex sizes the tables, so that those of a few literals stay in the nearest cache.
-func newIndex(literals int) index {
-	size := 1 << min(bits.Len(uint(literals))+10, filterBits)
-	return index{filter: make([]uint64, size/64), buckets: make([]int32, size/32), entries: make([]entry, 0, 2*literals)}
+// newIndex sizes the tables, so that those of a few hundred literals stay in the nearest cache.
+func newIndex(literals []literal) index {
+	grams, folded := 0, 0
+	for _, l := range literals {
+		if grams += 2; len(l.text) <= 4 {
+			grams += 128
+		}
+		if l.fold {
+			folded++
+		}
+	}
+	room := bits.Len(uint(grams))
+	x := index{filter: make([]uint8, 1<<min(max(room+5, 12), filterBits)), buckets: make([]int32, 2<<room), entries: make([]entry, 0, grams)}
+	if folded > len(literals)/16 {
+		x.fold = caseBits32
+	}
+	return x
 }
 
 func (x *index) add(branch int, l literal) {
@@ -72,7 +78,7 @@ func (x *index) add(branch int, l literal) {
 	}
 	head := gramAt(l.text+" ", 0) & 0xffffff
 	for c := range uint32(256) {
-		if c&caseBit == 0 {
+		if c|x.fold&caseBit != c {
 			continue
 		}
 		x.file(branch, l, head<<8|c, -1)
@@ -83,10 +89,22 @@ func (x *index) add(branch int, l literal) {
 }
 
 func (x *index) file(branch int, l literal, gram uint32, offset int) {
-	head := x.bucket(gram)
-	x.entries = append(x.entries, entry{gram, *head, int32(offset), int32(branch), l})
-	*head = int32(len(x.entries))
-	x.filter[slot(gram)>>6&uint(len(x.filter)-1)] |= 1 << (slot(gram) & 63)
+	var letters uint32 // the case bits that may vary, which the index doesn't set by itself
+	for shift := 0; l.fold && x.fold == 0 && shift < 32; shift += 8 {
+		if lower(byte(gram>>shift))-'a' < 26 {
+			letters |= caseBit << shift
+		}
+	}
+	for cases := letters; ; cases = (cases - 1) & letters {
+		spelled := gram&^letters | cases | x.fold
+		head := x.bucket(spelled)
+		x.entries = append(x.entries, entry{spelled, *head, int32(offset), int32(branch), l})
+		*head = int32(len(x.entries))
+		x.filter[slot(spelled)&uint(len(x.filter)-1)] = 1
+		if cases == 0 {
+			return
+		}
+	}
 }
 
 // rarest returns the offset of the two neighbouring grams that are least likely
@@ -94,7 +112,7 @@ func (x *index) file(branch int, l literal, gram uint32, offset int) {
 func (x *index) rarest(text string) int {
 	best, least, previous := 0, 1<<62, 0
 	for i := 0; i+4 <= len(text); i++ {
-		gram := gramAt(text, i)
+		gram := gramAt(text, i) | x.fold
 		cost := commonness(gram) * (1 + x.uses(gram))
 		if i > 0 && previous+cost < least {
 			best, least = i-1, previous+cost

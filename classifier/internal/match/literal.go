@@ -26,13 +26,53 @@ func (c choice) worth() int {
 	return 64*min(c.shortest(), 32) - min(len(c), 63)
 }
 
-func (c choice) in(line []byte) bool {
-	for _, l := range c {
-		if l.in(line) {
+// sharing returns how many literals begin as the first does, with a byte that has no other case.
+func (c choice) sharing() (n int) {
+	for n < len(c) && c[n].text[0] == c[0].text[0] && (!c[n].fold || lower(c[n].text[0])-'a' >= 26) {
+		n++
+	}
+	return n
+}
+
+// isQuick reports whether a few fast searches tell if a line holds the choice.
+func (c choice) isQuick() bool {
+	for range 3 {
+		n := c.sharing()
+		if n == 0 || len(c[0].text) < 2 {
+			return false
+		}
+		if c = c[n:]; len(c) == 0 {
 			return true
 		}
 	}
 	return false
+}
+
+func (c choice) in(line []byte) bool {
+	for len(c) > 0 {
+		n := max(c.sharing(), 1)
+		if n == 1 && c[0].in(line) || n > 1 && c[:n].fromFirstByte(line) {
+			return true
+		}
+		c = c[n:]
+	}
+	return false
+}
+
+// fromFirstByte looks for literals that share their first byte.
+func (c choice) fromFirstByte(line []byte) bool {
+	for from := 0; ; from++ {
+		i := bytes.IndexByte(line[from:], c[0].text[0])
+		if i < 0 {
+			return false
+		}
+		from += i
+		for k := range c {
+			if c[k].at(line, from) {
+				return true
+			}
+		}
+	}
 }
 
 // at reports whether the literal stands in line at start.
@@ -41,6 +81,9 @@ func (l literal) at(line []byte, start int) bool {
 		return false
 	}
 	line = line[start : start+len(l.text)]
+	if last := len(line) - 1; last > 0 && ((line[0]^l.text[0])|(line[last]^l.text[last]))&^caseBit != 0 {
+		return false
+	}
 	if !l.fold {
 		return string(line) == l.text
 	}

@@ -73,8 +73,8 @@ var awkward = []struct{ expr, line string }{
 func TestAwkwardPatternsMatchAtEveryOffset(t *testing.T) {
 	for _, c := range awkward {
 		var lines []string
-		for before := range 12 {
-			for after := range 12 {
+		for before := range 20 {
+			for after := range 20 {
 				lines = append(lines, strings.Repeat("~", before)+c.line+strings.Repeat("~", after))
 			}
 		}

@@ -17,9 +17,12 @@ import (
 type Pattern struct {
 	whole    *lazyRegexp
 	branches []branch // it matches if any of them does
+	// foldsOddly is set if it may ignore case, so that its literals say nothing of a line that hasOddFold.
+	foldsOddly bool
 
 	// alone is a Set of only this pattern, if it has too many literals to look for one by one.
 	alone     *Set
+	anchored  bool
 	aloneOnce sync.Once
 }
 
@@ -41,7 +44,7 @@ func Parse(expr string) (*Pattern, error) {
 			return parseWhole(expr)
 		}
 	}
-	return &Pattern{whole: &lazyRegexp{expr: expr}, branches: branches}, nil
+	return &Pattern{whole: &lazyRegexp{expr: expr}, branches: branches, foldsOddly: setsIgnoreCase(expr)}, nil
 }
 
 // nearsLimits reports whether an expression might be too large or too deep for
@@ -55,7 +58,17 @@ func parseWhole(expr string) (*Pattern, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Pattern{whole: only.regexp, branches: []branch{only}}, nil
+	return &Pattern{whole: only.regexp, branches: []branch{only}, foldsOddly: setsIgnoreCase(expr)}, nil
+}
+
+// setsIgnoreCase may also take escaped text for the flag.
+func setsIgnoreCase(expr string) bool {
+	for _, group := range strings.Split(expr, "(?")[1:] {
+		if strings.HasPrefix(strings.TrimLeft(group, "msU"), "i") {
+			return true
+		}
+	}
+	return false
 }
 
 // MustParse is Parse for expressions that are part of the program.
@@ -85,15 +98,19 @@ func (p *Pattern) Indexed() bool {
 // Match reports whether the line holds a match.
 func (p *Pattern) Match(line []byte) bool {
 	p.aloneOnce.Do(func() {
-		if p.searchCost() > setCost {
+		p.anchored = !slices.ContainsFunc(p.branches, func(b branch) bool { return !b.anchor.fixed })
+		if !p.anchored && p.searchCost() > setCost {
 			p.alone = NewSet([]*Pattern{p})
 		}
 	})
+	if p.anchored { // most lines end its automaton within a few bytes
+		return p.whole.match(line)
+	}
 	if p.alone != nil {
 		var room [8]int
 		return len(p.alone.Match(line, room[:0])) > 0
 	}
-	if hasOddFold(line) {
+	if p.foldsOddly && hasOddFold(line) {
 		return p.Regexp().Match(line)
 	}
 	for i := range p.branches {
