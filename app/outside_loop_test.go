@@ -146,3 +146,17 @@ func TestOutsideAMissedStatusIsFoundByTheSweep(t *testing.T) {
 		l.comment(pull).has("passed on a re-run")
 	})
 }
+
+func TestJenkinsABuildThatReportsBeforeItsEndIsFollowedToIt(t *testing.T) {
+	l := jenkins.open(t, "", quotingLogs)
+	pull, b := l.pullBuilt(ciJob("build", ciHolds, ciPasses))
+	// A passing check of the same build had it read long ago.
+	l.repo.Status(pull.Head(), fakegithub.Status{Context: "lint", State: "success", URL: b.Status().URL})
+	l.wait(7 * time.Minute)
+
+	l.repo.Status(pull.Head(), fakegithub.Status{Context: b.Status().Context, State: "error", URL: b.Status().URL})
+	l.settle()
+	b.FinishSilently("build", ciNoNetwork)
+	l.wait(15 * time.Second)
+	l.wantRuns(b, "build", 2)
+}

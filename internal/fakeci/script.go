@@ -217,13 +217,18 @@ func (b *Build) Executions(job string) (n int) {
 }
 
 // Finish ends the job's held execution, in whichever build it is.
-func (b *Build) Finish(job string, outcome Outcome) {
+func (b *Build) Finish(job string, outcome Outcome) { b.finish(job, outcome, (*Build).report) }
+
+// FinishSilently is Finish for a build that has already posted its last status.
+func (b *Build) FinishSilently(job string, outcome Outcome) { b.finish(job, outcome, func(*Build) {}) }
+
+func (b *Build) finish(job string, outcome Outcome, then func(*Build)) {
 	b.server.change(func() {
 		for _, other := range b.server.builds {
 			for _, e := range other.executions {
 				if e.job.Name == job && e.End == Held {
 					e.Outcome, e.finished = outcome, b.server.options.Now()
-					other.report()
+					then(other)
 				}
 			}
 		}

@@ -3,6 +3,7 @@ package reconcile
 import (
 	"context"
 	"maps"
+	"slices"
 	"time"
 
 	"github.com/mulligan-ci/mulligan/internal/ci"
@@ -123,10 +124,30 @@ func (w *worker) savePlan(ctx context.Context, tx store.Tx, o *observation, s po
 	// A run of GitHub's is only read for a failure or for its end. If it shows
 	// neither, the API is behind its own webhook.
 	_, behind := o.provider.(ci.Catalog)
+	changed := lastChange(o.Changed, s.Reruns)
+	if o.awaitsOnlyItsEnd() {
+		// A build may report its result before it ends, and then never report again.
+		reports, err := tx.ReportsOn(ctx, w.repo.ID, o.Commit)
+		if err != nil {
+			return err
+		}
+		for _, report := range reports {
+			if report.Result != ci.Running && o.provider.Claims(w.repo.Repo, report) && !report.Time().After(w.Now()) {
+				changed = later(changed, report.Time())
+			}
+		}
+		behind = true
+	}
 	if !o.hasRedJob() && len(s.Errands) == 0 && len(s.Reruns) == 0 && !behind {
 		return nil // its end can wait for a webhook, or for the sweep
 	}
-	return w.watch(ctx, tx, o.provider, watched{o.RunID, o.Latest().Result, plan.Decision, lastChange(o.Changed, s.Reruns)})
+	return w.watch(ctx, tx, o.provider, watched{o.RunID, o.Latest().Result, plan.Decision, changed})
+}
+
+// awaitsOnlyItsEnd reports whether a build outside GitHub is going with no job to show for it.
+func (o *observation) awaitsOnlyItsEnd() bool {
+	_, outside := o.provider.(ci.Outside)
+	return outside && o.Latest().Result == ci.Running && !slices.ContainsFunc(o.Jobs, func(job ci.Job) bool { return job.Result == ci.Running })
 }
 
 func (w *worker) count(ctx context.Context, o *observation) {
