@@ -23,7 +23,7 @@ func TestARateLimitHoldsEveryCallUntilItEnds(t *testing.T) {
 		"only the user's is spent": {map[string]string{
 			"RateLimit-Remaining": "140", "RateLimit-Reset": "55", "RateLimit-User-Remaining": "0", "RateLimit-User-Reset": "9",
 		}, 9 * time.Second},
-		"no header": {nil, 30 * time.Second},
+		"no header": {nil, 5 * time.Second},
 		"absurd":    {map[string]string{"Retry-After": "999999"}, time.Hour},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -47,6 +47,23 @@ func TestARateLimitHoldsEveryCallUntilItEnds(t *testing.T) {
 			o.clock.Advance(limit.want)
 			o.read(report)
 		})
+	}
+}
+
+func TestARateLimitThatNamesNoTimeIsWaitedOutEverLonger(t *testing.T) {
+	o := buildkite.open(t, false)
+	report := reportOf(o.build(job("unit")))
+	for range 2 {
+		o.server.Inject(fakeci.Fault{Times: 3, Status: http.StatusTooManyRequests})
+		for _, want := range []time.Duration{5 * time.Second, 10 * time.Second, 20 * time.Second} {
+			var throttled *ci.Throttled
+			if _, err := o.resolve(report); !errors.As(err, &throttled) {
+				t.Fatalf("got %v, want a rate limit", err)
+			}
+			equal(t, throttled.Until.Sub(o.clock.Now()), want)
+			o.clock.Advance(want)
+		}
+		o.read(report)
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net/http"
 	"slices"
 	"strings"
 
@@ -159,8 +160,11 @@ func (r *Router) Rerun(ctx context.Context, repo ci.Repo, run ci.Run, target ci.
 	if now, err := r.Read(ctx, repo, run.Key); err == nil && !offers(now, target) {
 		return ci.ErrBusy
 	}
-	return &ci.Refusal{Reason: fmt.Sprintf(
-		"%s refused the re-run (HTTP %d): the token may lack the right, or the job may not allow it.", answer.Service, answer.Code)}
+	why := "the job is disabled, or may not be repeated"
+	if answer.Code == http.StatusForbidden || answer.Code == http.StatusNotFound {
+		why = "the token may lack the right, or the job may not allow it"
+	}
+	return &ci.Refusal{Reason: fmt.Sprintf("%s answered HTTP %d: %s", answer.Service, answer.Code, why)}
 }
 
 func offers(run ci.Run, target ci.Target) bool {

@@ -50,13 +50,16 @@ func Hidden(err error) bool {
 }
 
 const (
-	defaultHold = 30 * time.Second
-	longestHold = time.Hour
+	// A 429 that names no time is waited out for firstGuess, doubling while they keep coming.
+	firstGuess   = 5 * time.Second
+	longestGuess = 2 * time.Minute
+	longestHold  = time.Hour
 )
 
 // holdFor reads how long to make no call: after a 429, or once a limit is spent.
-// Buildkite names two limits, of which only a spent one matters.
-func holdFor(header http.Header, limited bool, now time.Time) time.Duration {
+// Buildkite names two limits, of which only a spent one matters. streak
+// counts the 429s in a row, up to this answer.
+func holdFor(header http.Header, limited bool, streak int32, now time.Time) time.Duration {
 	hold, named := delay(header.Get("Retry-After"), now)
 	if !named || !limited {
 		hold, named = 0, false
@@ -71,7 +74,7 @@ func holdFor(header http.Header, limited bool, now time.Time) time.Duration {
 	case named:
 		return min(max(hold, time.Second), longestHold)
 	case limited:
-		return defaultHold
+		return min(firstGuess<<min(max(streak-1, 0), 10), longestGuess)
 	}
 	return 0
 }

@@ -43,6 +43,7 @@ type transport struct {
 	writes     http.RoundTripper
 	waiting    chan struct{}
 	heldUntil  atomic.Pointer[time.Time]
+	streak     atomic.Int32 // of 429s
 }
 
 // NewClient returns the HTTP client for one server of the named service.
@@ -131,7 +132,12 @@ func (t *transport) send(req *http.Request) (*http.Response, error) {
 		return nil, err
 	}
 	limited := resp.StatusCode == http.StatusTooManyRequests
-	hold := holdFor(resp.Header, limited, t.now())
+	if limited {
+		t.streak.Add(1)
+	} else {
+		t.streak.Store(0)
+	}
+	hold := holdFor(resp.Header, limited, t.streak.Load(), t.now())
 	until := t.now().Add(hold)
 	if hold > 0 {
 		t.heldUntil.Store(&until)
