@@ -49,7 +49,11 @@ func (c *Classifier) Classify(log io.Reader, job Job) (Result, error) {
 	outside := cause.Outside{Notes: job.Notes}
 	if log != nil {
 		splitter := steps.NewSplitter(job.FailedStep, finder.Read)
-		err := logtext.Read(log, func(text []byte) { extraction.read(text, splitter.Add(text)) })
+		visit := func(text []byte) { splitter.Add(text) }
+		if extraction.wanted() {
+			visit = func(text []byte) { extraction.read(text, splitter.Add(text)) }
+		}
+		err := logtext.Read(log, visit)
 		splitter.Close()
 		if err != nil {
 			return Result{}, fmt.Errorf("read log: %w", err)

@@ -2,6 +2,7 @@ package logtext
 
 import (
 	"bytes"
+	"slices"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/charmap"
@@ -30,7 +31,10 @@ func (c *cleaner) clean(raw []byte, plain bool) []byte {
 		raw, plain = c.withoutCarets(raw), false
 	}
 	if !plain {
-		raw = c.visible(bytes.TrimRight(raw, "\r"))
+		for len(raw) > 0 && raw[len(raw)-1] == '\r' {
+			raw = raw[:len(raw)-1]
+		}
+		raw = c.visible(raw)
 	}
 	text := c.strip(raw)
 	if len(text) > 0 && text[0] == '{' {
@@ -69,6 +73,13 @@ func (c *cleaner) withoutCarets(raw []byte) []byte {
 func (c *cleaner) visible(raw []byte) []byte {
 	out, returned := c.drawn[:0], false
 	for len(raw) > 0 {
+		if !returned && len(raw) >= 8 && (raw[0] == escape || raw[0]-' ' < 0x7f-' ') {
+			out = slices.Grow(out, len(raw))
+			read, written := uncoloured(out[len(out):cap(out)], raw)
+			if out, raw = out[:len(out)+written], raw[read:]; len(raw) == 0 {
+				break
+			}
+		}
 		var shown []byte
 		var character [utf8.UTFMax]byte
 		n := 1
@@ -93,7 +104,7 @@ func (c *cleaner) visible(raw []byte) []byte {
 			}
 		}
 		if len(shown) > 0 {
-			if returned && len(bytes.TrimLeft(shown, " ")) > 0 {
+			if returned && (shown[0] != ' ' || len(bytes.TrimLeft(shown, " ")) > 0) {
 				out, returned = out[:0], false
 			}
 			out = append(out, shown...)

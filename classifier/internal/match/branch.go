@@ -14,6 +14,7 @@ type branch struct {
 	needs   []choice // every match holds a literal of each; the most telling first
 	plain   bool     // holding the one literal is all that it asks
 	indexed bool     // its first choice is long enough for a Set to filter by
+	quick   uint32   // a bit for each of the needs that isQuick
 	regexp  *lazyRegexp
 	anchor  anchor
 }
@@ -44,7 +45,13 @@ func textBranch(text string) branch {
 }
 
 func newBranch(expr string, needs []choice, plain bool) branch {
-	return branch{needs: needs, plain: plain, indexed: len(needs) > 0 && needs[0].shortest() >= minLiteral, regexp: &lazyRegexp{expr: expr}}
+	b := branch{needs: needs, plain: plain, indexed: len(needs) > 0 && needs[0].shortest() >= minLiteral, regexp: &lazyRegexp{expr: expr}}
+	for i, need := range needs {
+		if need.isQuick() {
+			b.quick |= 1 << i
+		}
+	}
+	return b
 }
 
 // match takes the first so many needs as met. It may miss in a line that hasOddFold.
@@ -54,8 +61,8 @@ func (b *branch) match(line []byte, met int) bool {
 	}
 	// An automaton reads a line sooner than many literals can be looked for in it.
 	hot := b.regexp.hot() && (met > 0 || !b.indexed || b.anchor.starts != nil)
-	for _, need := range b.needs[met:] {
-		if (!hot || need.isQuick()) && !need.in(line) {
+	for i := met; i < len(b.needs); i++ {
+		if (!hot || b.quick>>i&1 != 0) && !b.needs[i].in(line) {
 			return false
 		}
 	}

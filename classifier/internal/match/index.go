@@ -3,8 +3,8 @@ package match
 import "math/bits"
 
 const (
-	minLiteral = 3  // a shorter literal would fill the table
-	filterBits = 18 // at most
+	minLiteral = 3 // a shorter literal would fill the table
+	filterBits = 16
 
 	caseBits32 = 0x20202020
 )
@@ -12,9 +12,9 @@ const (
 // index finds literals by their 4-grams. Each literal is filed under two
 // neighbouring grams, so probing every second byte of a line meets one of them.
 type index struct {
-	fold    uint32  // is set in every gram: caseBits32, or 0 if few literals ignore case
-	filter  []uint8 // zero where no gram hashes
-	buckets []int32 // 1 + the position of a chain's first entry
+	fold    uint32                  // is set in every gram: caseBits32, or 0 if few literals ignore case
+	filter  *[1 << filterBits]uint8 // zero where no gram hashes
+	buckets []int32                 // 1 + the position of a chain's first entry
 	entries []entry
 }
 
@@ -28,7 +28,7 @@ type entry struct {
 
 func slot(gram uint32) uint { return uint(gram * 0x9e3779b1 >> (32 - filterBits)) }
 
-func (x *index) mayHold(gram uint32) bool { return x.filter[slot(gram)&uint(len(x.filter)-1)] != 0 }
+func (x *index) mayHold(gram uint32) bool { return x.filter[slot(gram)] != 0 }
 
 // uses counts the entries that share a gram's bucket, up to a few.
 func (x *index) uses(gram uint32) (n int) {
@@ -46,7 +46,7 @@ func gramAt(text string, i int) uint32 {
 	return uint32(text[i]) | uint32(text[i+1])<<8 | uint32(text[i+2])<<16 | uint32(text[i+3])<<24
 }
 
-// newIndex sizes the tables, so that those of a few hundred literals stay in the nearest cache.
+// newIndex makes room for the literals.
 func newIndex(literals []literal) index {
 	grams, folded := 0, 0
 	for _, l := range literals {
@@ -57,8 +57,7 @@ func newIndex(literals []literal) index {
 			folded++
 		}
 	}
-	room := bits.Len(uint(grams))
-	x := index{filter: make([]uint8, 1<<min(max(room+5, 12), filterBits)), buckets: make([]int32, 2<<room), entries: make([]entry, 0, grams)}
+	x := index{filter: new([1 << filterBits]uint8), buckets: make([]int32, 1<<min(bits.Len(uint(grams))+2, filterBits)), entries: make([]entry, 0, grams)}
 	if folded > len(literals)/16 {
 		x.fold = caseBits32
 	}
@@ -100,7 +99,7 @@ func (x *index) file(branch int, l literal, gram uint32, offset int) {
 		head := x.bucket(spelled)
 		x.entries = append(x.entries, entry{spelled, *head, int32(offset), int32(branch), l})
 		*head = int32(len(x.entries))
-		x.filter[slot(spelled)&uint(len(x.filter)-1)] = 1
+		x.filter[slot(spelled)] = 1
 		if cases == 0 {
 			return
 		}

@@ -68,7 +68,7 @@ func (c choice) fromFirstByte(line []byte) bool {
 		}
 		from += i
 		for k := range c {
-			if c[k].at(line, from) {
+			if text := c[k].text; (len(text) < 2 || from+1 < len(line) && (line[from+1]^text[1])&^caseBit == 0) && c[k].at(line, from) {
 				return true
 			}
 		}

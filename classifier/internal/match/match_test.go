@@ -29,8 +29,14 @@ func agree(t *testing.T, exprs, lines []string) (matches int) {
 	for _, re := range plain {
 		automata = append(automata, newAutomaton(re.String()))
 	}
+	text := []byte(strings.Join(lines, ""))
+	sieve := set.Over(text)
 	for _, line := range lines {
 		got := set.Match([]byte(line), nil)
+		if sifted := sieve.Match(text[:len(line)], nil); !slices.Equal(sifted, got) {
+			t.Fatalf("%q on %q: the set finds %v, but its sieve %v", exprs, line, got, sifted)
+		}
+		text = text[len(line):]
 		for id, re := range plain {
 			want := re.MatchString(line)
 			if found, answered := automata[id].match([]byte(line)); answered && found != want {

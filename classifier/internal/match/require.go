@@ -3,6 +3,7 @@ package match
 import (
 	"regexp/syntax"
 	"slices"
+	"strings"
 	"unicode"
 	"unicode/utf8"
 )
@@ -40,7 +41,26 @@ func require(needs []choice, c choice) []choice {
 	if len(c) == 0 || c.shortest() == 0 {
 		return needs
 	}
-	return append(needs, c)
+	return append(needs, c.abridged())
+}
+
+// abridged returns the end that many literals share, if it is long enough to stand for them.
+func (c choice) abridged() choice {
+	const many, enough = 8, 6
+	if len(c) < many {
+		return c
+	}
+	shared := c[0]
+	for _, l := range c[1:] {
+		for !strings.HasSuffix(l.text, shared.text) {
+			shared.text = shared.text[1:]
+		}
+		shared.fold = shared.fold || l.fold
+	}
+	if len(shared.text) < enough {
+		return c
+	}
+	return choice{shared}
 }
 
 func study(re *syntax.Regexp) facts {

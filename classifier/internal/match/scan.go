@@ -13,58 +13,61 @@ const (
 
 // scan appends the branches whose literals the line holds, unless dst[start:] has them.
 func (x *index) scan(dst []int, start int, line []byte) []int {
-	if len(line) < minLiteral {
-		return dst
-	}
-	if len(line) < reach {
-		var padded [reach]byte
-		copy(padded[:], line)
-		if x.skip(padded[:], 0) == 0 {
-			dst = x.verify(dst, start, line, 0, &padded)
+	x.find(line, func(branch, _ int) bool {
+		if !slices.Contains(dst[start:], branch) {
+			dst = append(dst, branch)
 		}
-		return dst
-	}
-	last := len(line) - reach
-	for at := x.skip(line, 0); at <= last; at = x.skip(line, at+block) {
-		if dst = x.verify(dst, start, line, at, (*[reach]byte)(line[at:])); at == last {
-			break
-		}
-	}
+		return true
+	})
 	return dst
+}
+
+// find reports the literals in a text, by their branch and where they begin, while found wants more.
+func (x *index) find(text []byte, found func(branch, at int) bool) {
+	probed := text
+	if len(text) < minLiteral {
+		return
+	} else if len(text) < reach {
+		var padded [reach]byte
+		copy(padded[:], text)
+		probed = padded[:]
+	}
+	last := len(probed) - reach
+	for at := x.skip(probed, 0); at <= last; at = x.skip(probed, at+block) {
+		for b, i := (*[reach]byte)(probed[at:]), 0; i < block; i += 2 {
+			gram := binary.LittleEndian.Uint32(b[i:]) | x.fold
+			if !x.mayHold(gram) {
+				continue
+			}
+			for next := *x.bucket(gram); next != 0; {
+				e := &x.entries[next-1]
+				if start := at + i - int(e.offset); e.gram == gram && e.at(text, start) && !found(int(e.branch), start) {
+					return
+				}
+				next = e.next
+			}
+		}
+		if at == last {
+			return
+		}
+	}
 }
 
 // skip returns the first block from at on in which a gram may be filed, or
-// else the line's length. The last block overlaps the one before it, and ends with the line.
-func (x *index) skip(line []byte, at int) int {
-	filter, fold, last := x.filter, x.fold, len(line)-reach
-	mask := uint(len(filter) - 1)
-	_ = filter[mask]
-	probe := func(text []byte) uint8 { return filter[slot(binary.LittleEndian.Uint32(text)|fold)&mask] }
-	for ; ; at += block {
-		at = min(at, last)
-		b := (*[reach]byte)(line[at:])
-		if probe(b[0:])|probe(b[2:])|probe(b[4:])|probe(b[6:])|probe(b[8:])|probe(b[10:])|probe(b[12:])|probe(b[14:]) != 0 {
+// else the text's length. The last block overlaps the one before it, and ends with the text.
+func (x *index) skip(text []byte, at int) int {
+	filter, fold, last := x.filter, uint64(x.fold)*(1<<32+1), len(text)-reach
+	probe := func(bytes []byte) uint8 {
+		grams := binary.LittleEndian.Uint64(bytes) | fold
+		return filter[slot(uint32(grams))] | filter[slot(uint32(grams>>32))]
+	}
+	for ; at < last; at += block {
+		if b := text[at : at+reach : at+reach]; probe(b)|probe(b[2:])|probe(b[8:])|probe(b[10:]) != 0 {
 			return at
 		}
-		if at == last {
-			return len(line)
-		}
 	}
-}
-
-func (x *index) verify(dst []int, start int, line []byte, at int, b *[reach]byte) []int {
-	for i := 0; i < block; i += 2 {
-		gram := binary.LittleEndian.Uint32(b[i:]) | x.fold
-		if !x.mayHold(gram) {
-			continue
-		}
-		for next := *x.bucket(gram); next != 0; {
-			e := &x.entries[next-1]
-			if e.gram == gram && e.at(line, at+i-int(e.offset)) && !slices.Contains(dst[start:], int(e.branch)) {
-				dst = append(dst, int(e.branch))
-			}
-			next = e.next
-		}
+	if b := (*[reach]byte)(text[last:]); probe(b[:])|probe(b[2:])|probe(b[8:])|probe(b[10:]) != 0 {
+		return last
 	}
-	return dst
+	return len(text)
 }

@@ -75,9 +75,14 @@ func (s *Set) MatchIf(line []byte, dst []int, wanted func(position int) bool) []
 		}
 		return dst
 	}
-	if dst = s.candidates(dst, line); len(dst) == start {
+	if dst = s.opened(s.scan(dst, start, line), line); len(dst) == start {
 		return dst
 	}
+	return s.confirm(dst, start, line, wanted)
+}
+
+// confirm replaces the branches in dst[start:] by the patterns of those that match.
+func (s *Set) confirm(dst []int, start int, line []byte, wanted func(position int) bool) []int {
 	found := dst[start:]
 	dst = dst[:start]
 	slices.Sort(found)
@@ -91,9 +96,8 @@ func (s *Set) MatchIf(line []byte, dst []int, wanted func(position int) bool) []
 	return dst
 }
 
-// candidates appends the branches that may match.
-func (s *Set) candidates(dst []int, line []byte) []int {
-	dst = s.scan(dst, len(dst), line)
+// opened appends the branches that the index can't rule out.
+func (s *Set) opened(dst []int, line []byte) []int {
 	if text := line[indentation(line):]; len(text) >= 2 {
 		if openers := s.byOpening[opening(text)]; len(openers) > 0 {
 			word := firstWord(text)

@@ -153,7 +153,7 @@ func (s *Splitter) finish(outcome Outcome) {
 
 func (s *Splitter) emit(to int) {
 	first, _ := slices.BinarySearchFunc(s.lines, s.step.Start, func(line Line, start int) int { return line.Number - start })
-	s.visit(&Window{Step: s.step, Lines: s.lines[first:], From: max(s.seen-first, 0), To: to - first})
+	s.visit(&Window{Step: s.step, Lines: s.lines[first:], Text: s.text, From: max(s.seen-first, 0), To: to - first})
 }
 
 // lastLine returns the index of the latest buffered line, at most limit back, that is wanted, or -1.

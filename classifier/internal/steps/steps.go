@@ -56,6 +56,7 @@ type Step struct {
 type Window struct {
 	Step
 	Lines []Line
+	Text  []byte // holds their texts end to end
 	// Lines[From:To] are this window's own; the others are there for context.
 	From, To int
 }

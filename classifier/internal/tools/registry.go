@@ -42,14 +42,14 @@ func (t *table[T]) add(value T, exprs ...string) {
 	}
 }
 
-func (t *table[T]) match(line []byte, into []int) []int {
+func (t *table[T]) indexed() *match.Set {
 	t.once.Do(func() {
 		for _, expr := range t.exprs {
 			t.patterns = append(t.patterns, match.MustParse(expr))
 		}
 		t.set = match.NewSet(t.patterns)
 	})
-	return t.set.Match(line, into)
+	return t.set
 }
 
 // on registers a reader. Its pattern is tried on every line of a failed step,
@@ -62,15 +62,17 @@ func success(exprs ...string) { roles.add(Success, exprs...) }
 // Find reports the failures that begin in a window's own lines.
 func Find(w *steps.Window, report func(Finding)) {
 	l := &log{lines: w.Lines, emit: report}
+	sieve := readers.indexed().Over(w.Text)
 	var hits []int
 	for at := w.From; at < w.To; at++ {
 		// Stack frames are the bulk of many logs, and no report begins with one.
-		if text := l.text(at); text == "" || strings.HasPrefix(text, "\tat ") || strings.HasPrefix(text, "    at ") {
+		text := w.Lines[at].Evidence()
+		if text == "" || text[0] <= ' ' && (strings.HasPrefix(text, "\tat ") || strings.HasPrefix(text, "    at ")) {
 			continue
 		}
-		hits = readers.match(match.Bytes(w.Lines[at].Text), hits[:0])
+		hits = sieve.Match(match.Bytes(text), hits[:0])
 		for _, hit := range hits {
-			readers.values[hit](l, at, readers.patterns[hit].Regexp().FindStringSubmatch(l.text(at)))
+			readers.values[hit](l, at, readers.patterns[hit].Regexp().FindStringSubmatch(text))
 		}
 	}
 }
@@ -80,7 +82,7 @@ func RoleOf(line string) Role {
 	const longest = 500 // of a longer line, only the start tells
 	var room [8]int
 	line = line[:min(len(line), longest)]
-	if hits := roles.match(match.Bytes(line), room[:0]); len(hits) > 0 {
+	if hits := roles.indexed().Match(match.Bytes(line), room[:0]); len(hits) > 0 {
 		return roles.values[hits[0]]
 	}
 	return Ordinary
