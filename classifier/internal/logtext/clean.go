@@ -34,7 +34,7 @@ func (c *cleaner) clean(raw []byte, plain bool) []byte {
 		for len(raw) > 0 && raw[len(raw)-1] == '\r' {
 			raw = raw[:len(raw)-1]
 		}
-		raw = c.visible(raw)
+		raw = c.lastDrawn(raw)
 	}
 	text := c.strip(raw)
 	if len(text) > 0 && text[0] == '{' {
@@ -67,6 +67,20 @@ func (c *cleaner) withoutCarets(raw []byte) []byte {
 		}
 		raw = after
 	}
+}
+
+// lastDrawn is visible, but skips most of a progress bar that was drawn again and again.
+func (c *cleaner) lastDrawn(raw []byte) []byte {
+	const tail = 400
+	if len(raw) > 2*tail {
+		end := raw[len(raw)-tail:]
+		if i := bytes.IndexByte(end, '\r'); i >= 0 {
+			if text := c.visible(end[i:]); len(bytes.TrimLeft(text, " ")) > 0 {
+				return text
+			}
+		}
+	}
+	return c.visible(raw)
 }
 
 // visible returns what a terminal would leave on the screen.

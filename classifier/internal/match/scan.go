@@ -2,6 +2,7 @@ package match
 
 import (
 	"encoding/binary"
+	"math/bits"
 	"slices"
 )
 
@@ -34,11 +35,10 @@ func (x *index) find(text []byte, found func(branch, at int) bool) {
 	}
 	last := len(probed) - reach
 	for at := x.skip(probed, 0); at <= last; at = x.skip(probed, at+block) {
-		for b, i := (*[reach]byte)(probed[at:]), 0; i < block; i += 2 {
+		b := (*[reach]byte)(probed[at:])
+		for hits := x.hits(b); hits != 0; hits &= hits - 1 {
+			i := 2 * (bits.TrailingZeros8(hits) & 7)
 			gram := binary.LittleEndian.Uint32(b[i:]) | x.fold
-			if !x.mayHold(gram) {
-				continue
-			}
 			for next := *x.bucket(gram); next != 0; {
 				e := &x.entries[next-1]
 				if start := at + i - int(e.offset); e.gram == gram && e.at(text, start) && !found(int(e.branch), start) {
@@ -51,6 +51,13 @@ func (x *index) find(text []byte, found func(branch, at int) bool) {
 			return
 		}
 	}
+}
+
+// hits has a bit for each gram of a block that may be filed.
+func (x *index) hits(b *[reach]byte) uint8 {
+	filter, fold := x.filter, x.fold
+	probe := func(i int) uint8 { return filter[slot(binary.LittleEndian.Uint32(b[2*i:])|fold)] << i }
+	return probe(0) | probe(1) | probe(2) | probe(3) | probe(4) | probe(5) | probe(6) | probe(7)
 }
 
 // skip returns the first block from at on in which a gram may be filed, or
