@@ -13,7 +13,6 @@ import (
 	"time"
 
 	"github.com/pressly/goose/v3"
-	_ "modernc.org/sqlite" // the driver
 )
 
 const (
@@ -73,10 +72,7 @@ func sqlitePool(path, options string, size int) (*sql.DB, error) {
 	// A URI, so that ? # and % may be part of the name. On Windows the drive
 	// letter needs a slash before it.
 	uri := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: options}
-	pool, err := sql.Open("sqlite", uri.String())
-	if err != nil {
-		return nil, err
-	}
+	pool := sql.OpenDB(sqliteConnector{uri.String()})
 	pool.SetMaxOpenConns(size)
 	pool.SetMaxIdleConns(size)
 	return pool, nil
