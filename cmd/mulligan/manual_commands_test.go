@@ -128,10 +128,12 @@ func TestTheOfflineExamplesRun(t *testing.T) {
 
 const sampleLog = "fetching 12 packages\ncurl: (6) Could not resolve host: mirror.example.com\n"
 
+const sampleConfig = "signatures: [{id: mirror, verdict: flaky, contains: mirror.example.com}]\n"
+
 // provideFor makes the files and the history that an example takes for granted.
 func provideFor(t *testing.T, args []string) {
 	t.Helper()
-	samples := map[string]string{".log": sampleLog, ".txt": sampleLog, ".yml": "mode: observe\n", ".csv": string(history.MIOpen)}
+	samples := map[string]string{".log": sampleLog, ".txt": sampleLog, ".yml": sampleConfig, ".csv": string(history.MIOpen)}
 	stored := map[string]string{"--repo": "acme/widgets", "--database": ""}
 	for i, arg := range args {
 		if _, ok := stored[arg]; ok {
