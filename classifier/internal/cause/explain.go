@@ -37,7 +37,11 @@ func (v *view) explain(f tools.Finding) (best known.Hit, found bool) {
 	wanted := func(rule *known.Rule) bool {
 		return (rule.Own || rule.Machine || f.SetUp) && v.applies(rule, f.Test)
 	}
-	for _, hit := range v.book.Search(v.lines, max(from, f.At-longestEvidence), min(to, f.At+longestEvidence), wanted) {
+	book := v.book
+	if !book.HasOwn && !f.SetUp {
+		book = book.Machines
+	}
+	for _, hit := range book.Search(v.lines, max(from, f.At-longestEvidence), min(to, f.At+longestEvidence), wanted) {
 		if hit.Outranks(best.Rule) && (hit.Own || v.excuses(hit, f)) {
 			best = hit
 		}

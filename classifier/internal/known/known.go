@@ -39,6 +39,8 @@ type Hit struct {
 type Book struct {
 	// HasOwn is set if any rule is a repository's.
 	HasOwn bool
+	// Machines is the book of those rules alone that tell of a failing machine.
+	Machines *Book
 
 	set   *match.Set
 	parts []part // one for each pattern of the set
@@ -51,9 +53,18 @@ type part struct {
 
 // NewBook indexes the rules.
 func NewBook(rules []Rule) *Book {
+	b := newBook(rules, func(*Rule) bool { return true })
+	b.Machines = newBook(rules, func(rule *Rule) bool { return rule.Machine })
+	return b
+}
+
+func newBook(rules []Rule, wanted func(*Rule) bool) *Book {
 	b := &Book{}
 	var patterns []*match.Pattern
 	for i := range rules {
+		if !wanted(&rules[i]) {
+			continue
+		}
 		b.HasOwn = b.HasOwn || rules[i].Own
 		for position, pattern := range rules[i].Patterns {
 			patterns = append(patterns, pattern)

@@ -19,12 +19,17 @@ const maxClasses = 56
 // step for each byte, where package regexp takes one for each live thread.
 type automaton struct {
 	prog  *syntax.Prog
+	takes []asciiSet // by instruction
 	class [256]uint8 // characters of one class are alike to the program
 	start *state
 
 	mu     sync.Mutex
 	states map[string]*state
 	wide   map[wideStep]*state
+	// Room for working out a step.
+	seen        []bool
+	todo, ready []uint32
+	key         []byte
 }
 
 type wideStep struct {
@@ -47,23 +52,12 @@ var matched, dead = &state{atEnd: true, final: true}, &state{final: true}
 func newAutomaton(expr string) *automaton {
 	tree, _ := syntax.Parse(expr, syntax.Perl)
 	prog, _ := syntax.Compile(tree.Simplify())
-	a := &automaton{prog: prog, states: map[string]*state{}, wide: map[wideStep]*state{}}
-	known := map[string]uint8{}
-	for r := range rune(utf8.RuneSelf) {
-		traits := []byte{byte(kindOf(r))}
-		for pc := range prog.Inst {
-			if consumes(&prog.Inst[pc], r) {
-				traits = binary.AppendUvarint(traits, uint64(pc))
-			}
-		}
-		if _, seen := known[string(traits)]; !seen {
-			known[string(traits)] = uint8(len(known))
-		}
-		a.class[r] = min(known[string(traits)], maxClasses-1)
+	a := &automaton{prog: prog, states: map[string]*state{}, wide: map[wideStep]*state{}, seen: make([]bool, len(prog.Inst))}
+	a.takes = make([]asciiSet, len(prog.Inst))
+	for pc := range prog.Inst {
+		a.takes[pc] = consumed(&prog.Inst[pc])
 	}
-	for b := utf8.RuneSelf; b < len(a.class); b++ {
-		a.class[b] = maxClasses - 1
-	}
+	a.class = classify(a.takes, maxClasses-1)
 	a.start = a.stateOf([]uint32{uint32(prog.Start)}, -1)
 	return a
 }
@@ -92,15 +86,15 @@ func (a *automaton) step(from *state, r rune) *state {
 		return to
 	}
 	to := matched
-	if ready, done := a.follow(from.threads, from.previous, r); !done {
-		var threads []uint32
-		if a.prog.StartCond()&syntax.EmptyBeginText == 0 {
-			threads = append(threads, uint32(a.prog.Start))
-		}
-		for _, inst := range ready {
-			if consumes(inst, r) {
+	if !a.follow(from.threads, from.previous, r) {
+		threads := a.ready[:0]
+		for _, pc := range a.ready {
+			if inst := &a.prog.Inst[pc]; r < utf8.RuneSelf && a.takes[pc].has(r) || r >= utf8.RuneSelf && inst.MatchRune(r) {
 				threads = append(threads, inst.Out)
 			}
+		}
+		if a.prog.StartCond()&syntax.EmptyBeginText == 0 {
+			threads = append(threads, uint32(a.prog.Start))
 		}
 		slices.Sort(threads)
 		to = a.stateOf(slices.Compact(threads), kindOf(r))
@@ -117,32 +111,34 @@ func (a *automaton) stateOf(threads []uint32, previous rune) *state {
 	if len(threads) == 0 {
 		return dead
 	}
-	key := []byte{byte(previous)}
+	a.key = append(a.key[:0], byte(previous))
 	for _, pc := range threads {
-		key = binary.AppendUvarint(key, uint64(pc))
+		a.key = binary.AppendUvarint(a.key, uint64(pc))
 	}
-	if s := a.states[string(key)]; s != nil || len(a.states) == maxStates {
+	if s := a.states[string(a.key)]; s != nil || len(a.states) == maxStates {
 		return s
 	}
-	s := &state{threads: threads, previous: previous}
-	_, s.atEnd = a.follow(threads, previous, -1)
-	a.states[string(key)] = s
+	s := &state{threads: slices.Clone(threads), previous: previous}
+	s.atEnd = a.follow(s.threads, previous, -1)
+	a.states[string(a.key)] = s
 	return s
 }
 
-// follow runs the threads between two characters, until each wants one or the program is done.
-func (a *automaton) follow(threads []uint32, previous, next rune) (ready []*syntax.Inst, done bool) {
+// follow runs the threads between two characters, until the program is done or each is in a.ready, wanting one.
+func (a *automaton) follow(threads []uint32, previous, next rune) (done bool) {
 	anchors := syntax.EmptyOpContext(previous, next)
-	seen := make([]bool, len(a.prog.Inst))
-	for todo := slices.Clone(threads); len(todo) > 0; {
+	clear(a.seen)
+	todo, ready := append(a.todo[:0], threads...), a.ready[:0]
+	for len(todo) > 0 && !done {
 		pc := todo[len(todo)-1]
-		if todo = todo[:len(todo)-1]; seen[pc] {
+		if todo = todo[:len(todo)-1]; a.seen[pc] {
 			continue
 		}
-		seen[pc] = true
+		a.seen[pc] = true
 		switch inst := &a.prog.Inst[pc]; inst.Op {
 		case syntax.InstMatch:
-			return nil, true
+			done = true
+		case syntax.InstFail:
 		case syntax.InstAlt, syntax.InstAltMatch:
 			todo = append(todo, inst.Out, inst.Arg)
 		case syntax.InstCapture, syntax.InstNop:
@@ -152,18 +148,11 @@ func (a *automaton) follow(threads []uint32, previous, next rune) (ready []*synt
 				todo = append(todo, inst.Out)
 			}
 		default:
-			ready = append(ready, inst)
+			ready = append(ready, pc)
 		}
 	}
-	return ready, false
-}
-
-func consumes(inst *syntax.Inst, r rune) bool {
-	switch inst.Op {
-	case syntax.InstRune, syntax.InstRune1, syntax.InstRuneAny, syntax.InstRuneAnyNotNL:
-		return inst.MatchRune(r)
-	}
-	return false
+	a.todo, a.ready = todo, ready
+	return done
 }
 
 // kindOf returns a character that anchors can't tell from r.

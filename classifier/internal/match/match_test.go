@@ -161,8 +161,8 @@ func TestMatchKeepsWhatItIsGiven(t *testing.T) {
 func TestOnlyCandidatesAreCompiled(t *testing.T) {
 	hit, miss := MustParse(`exit code \d+`), MustParse(`exit code \d+ from agent`)
 	NewSet([]*Pattern{hit, miss}).Match([]byte("exit code 3"), nil)
-	if hit.whole.compiled == nil || miss.whole.compiled != nil {
-		t.Errorf("compiled: hit %v, miss %v", hit.whole.compiled, miss.whole.compiled)
+	if !hit.whole.hot() || miss.whole.hot() {
+		t.Errorf("compiled: hit %v, miss %v", hit.whole.hot(), miss.whole.hot())
 	}
 }
 

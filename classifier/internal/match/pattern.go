@@ -1,7 +1,7 @@
 // Package match tries thousands of regular expressions on a line for about
 // the price of reading it. A table of 4-grams rules out the patterns whose
 // required text is absent, and a pattern is compiled only once a line gets
-// past that. One that many lines get past becomes a deterministic automaton.
+// past that, into a deterministic automaton.
 // The result is always that of package regexp.
 package match
 
