@@ -26,6 +26,9 @@ type likeness struct {
 }
 
 func likenessOf(job ci.Job) likeness {
+	if job.Result == ci.Success {
+		job.Runner = "" // nothing promises that a copy keeps it, and a pass is seldom repeated
+	}
 	return likeness{job.Name, job.Runner, job.Result, job.Started.UnixMilli(), job.Finished.UnixMilli()}
 }
 

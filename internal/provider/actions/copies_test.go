@@ -84,6 +84,21 @@ func TestCopiesAreToldFromRepetitions(t *testing.T) {
 	}
 }
 
+func TestACopiedPassNeedNotNameItsRunner(t *testing.T) {
+	job := func(id int64, name, conclusion, runner string, created, started int64) *gh.WorkflowJob {
+		return &gh.WorkflowJob{
+			ID: &id, Name: &name, Conclusion: &conclusion, RunnerName: &runner,
+			CreatedAt: second(created), StartedAt: second(started), CompletedAt: second(started + 9),
+		}
+	}
+	listings := [][]*gh.WorkflowJob{
+		{job(1, "lint", "success", "rack-1", 0, 0), job(2, "test", "failure", "rack-2", 0, 0)},
+		{job(3, "lint", "success", "", 20, 0), job(4, "test", "success", "rack-3", 20, 20)},
+	}
+	run := &gh.WorkflowRun{RunAttempt: new(2), RunStartedAt: second(20), Conclusion: new("success")}
+	equal(t, outline(history(run, listings)), []string{"failure", "success", "lint 1-2 success", "test 1-1 failure", "test 2-2 success"})
+}
+
 func TestACheckRunMayHaveAnIDOfItsOwn(t *testing.T) {
 	e := executionOf(&gh.WorkflowJob{ID: new(int64(5)), CheckRunURL: new("https://github.example.com/check-runs/77")}, 1)
 	e.setRef(6)
