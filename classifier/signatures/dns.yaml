@@ -16,6 +16,7 @@
     - '\[6\] Could(?: not|n''t) resolve host|Curl error \(6\)|curl error 6 while|Download error \(6\)'
     - 'DNS lookup error|DNS: transient error'
     - 'bad address ''<host>|TemporaryNameServerFailure|A server with the specified hostname could not be found|net::ERR_NAME_RESOLUTION_FAILED'
+    - 'getAddrInfo .*does not exist \(Try again\)'
   match:
     - 'curl: (6) Could not resolve host: downloads.example.com'
     - 'socket.gaierror: [Errno -3] Temporary failure in name resolution'
@@ -30,6 +31,7 @@
     - 'Curl error (6): Couldn''t resolve host name for https://mirror.example.com/repodata/repomd.xml'
     - 'WARNING: fetching https://apk.example.com/main: DNS lookup error'
     - 'wget: bad address ''dl.example.com'''
+    - 'Network.Socket.getAddrInfo (host name: Just "dl.example.com"): does not exist (Try again)'
   reject:
     - 'nc: bad address ''db'''
     - 'curl: (6) Could not resolve host: POST'

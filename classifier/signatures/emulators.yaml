@@ -29,6 +29,7 @@
     - 'CoreSimulatorService connection (?:became invalid|interrupted)'
     - 'Simulator device failed to boot'
     - 'Failed to (?:prepare device .* for impending launch|boot device)|Simulator device (?:failed to launch .*(?:Busy|request timed out)|in an invalid state)|Timed out waiting for AX loaded notification'
+    - 'Lost connection to testmanagerd|Failed to establish communication with the test runner'
   match:
     - 'Unable to boot the Simulator. launchd failed to respond.'
     - 'Underlying Error: Failed to start launchd_sim: could not bind to session'
@@ -36,6 +37,7 @@
     - 'CoreSimulatorService connection became invalid. Simulator services will no longer be available.'
     - 'Simulator device failed to boot.'
     - 'Timed out waiting for AX loaded notification'
+    - 'App (41) encountered an error (Failed to establish communication with the test runner.)'
   reject:
     - 'xcodebuild: error: Unable to find a destination matching the provided destination specifier'
     - 'Unable to boot device in current state: Booted'

@@ -29,6 +29,8 @@
     - 'ReasonPhrase: ?(?:Service Unavailable|Bad Gateway|Gateway Time)|Server is currently unavailable'
     - 'We couldn''t respond to your request in time'
     - 'HttpError: Server Error|Net::HTTP(?:ServiceUnavailable|BadGateway|GatewayTime[Oo]ut|InternalServerError)|Something went wrong while executing your query|error parsing HTTP (?:408|50[0234]) response body|during (?:GET|POST|PUT): 50[0234]\b|responseStatus = Status \{statusCode = 50[0234]'
+    - '\b(?:GET|HEAD|POST|PUT) https?://<host>\S*:? (?:50[0234]|52[0-7])<end>'
+    - '(?:curl(?: error|:) code|HTTP status code) (?:408|50[0234])\b|Internal server error\. Please (?:contact|try)'
   match:
     - 'npm error 502 Bad Gateway - GET https://registry.example.com/left'
     - 'gh: Service Unavailable (HTTP 503)'
@@ -40,6 +42,8 @@
     - 'We couldn''t respond to your request in time. Sorry about that.'
     - 'HttpError: Server Error'
     - 'error parsing HTTP 408 response body: invalid character'
+    - 'fatal: GET https://agent.example.com/v3/artifacts: 502'
+    - '[ERROR] Failed to get sources of fmt.0.9.0: curl error code 504'
   reject:
     - 'curl: (22) The requested URL returned error: 404'
     - 'Received status code 501 from server: HTTPS Required'

@@ -40,6 +40,7 @@
     - 'XFS \(\S+\): .*(?:metadata I/O error|Shutting down filesystem)'
     - ': Structure needs cleaning'
     - 'The request could not be performed because of an I/O device error'
+    - '(?i:read-only file system).*/(?:_work|runner/work)/|EIO: i/o error, (?:read|write|open|mkdir|close)|\[Errno 5\] Input/output error: '''
   match:
     - 'blk_update_request: I/O error, dev sdb, sector 2048 op 0x0:(READ)'
     - 'EXT4-fs (sdb1): Remounting filesystem read-only'
@@ -47,6 +48,7 @@
     - 'XFS (dm-0): Log I/O Error Detected. Shutting down filesystem'
     - 'rm: cannot remove ''build/obj'': Structure needs cleaning'
     - 'System.IO.IOException: The request could not be performed because of an I/O device error.'
+    - 'EROFS: read-only file system, mkdir ''/srv/runner/_work/app'''
   reject:
     - 'mkdir: cannot create directory ''/etc/app'': Read-only file system'
     - 'I/O error while reading settings.json'

@@ -11,6 +11,7 @@
     - 'Received an unexpected EOF or 0 bytes from the transport stream'
     - 'schannel: (?:failed to receive handshake|server closed abruptly)|CRYPT_E_REVOCATION_OFFLINE'
     - 'peer closed connection without sending TLS close_notify|TLS/SSL connection has been closed \(EOF\)'
+    - 'file could not be downloaded: .*Failed to enable crypto'
   match:
     - 'Get "https://registry.example.com/v2/": net/http: TLS handshake timeout'
     - 'gnutls_handshake() failed: Error in the pull function.'
@@ -22,6 +23,7 @@
     - 'System.IO.IOException: Received an unexpected EOF or 0 bytes from the transport stream.'
     - 'curl: (35) schannel: failed to receive handshake, SSL/TLS connection failed'
     - 'error: peer closed connection without sending TLS close_notify'
+    - 'The "https://php.example.com/packages.json" file could not be downloaded: Failed to enable crypto'
   reject:
     - 'x509: certificate has expired or is not yet valid'
     - 'SSL certificate problem: unable to get local issuer certificate'
@@ -53,6 +55,7 @@
     - 'The network connection was lost'
     - '(?:awaiting response\.\.\. |^)No data received\.$'
     - '(?:Get|Head|Post|Put) https?://<host>\S*: (?:unexpected )?EOF|The server unexpectedly closed the connection|rsync: connection unexpectedly closed|The server aborted pending request|^ NoResponseDataReceived$'
+    - 'Failed to open stream: HTTP request failed!(?:$|%0A)|ConnectionResetByPeer'
   match:
     - 'read tcp 10.0.0.4:50112->198.51.100.4:443: read: connection reset by peer'
     - 'java.net.SocketException: Connection reset'
@@ -69,6 +72,7 @@
     - 'downloadError("The network connection was lost.")'
     - 'HTTP request sent, awaiting response... No data received.'
     - 'svn: E120108: Error running context: The server unexpectedly closed the connection.'
+    - 'file_get_contents(https://php.example.com/a.zip): Failed to open stream: HTTP request failed!'
   reject:
     - 'error: Broken pipe (os error 32)'
     - 'Get "http://127.0.0.1:8080/health": EOF'
@@ -88,6 +92,7 @@
     - 'Error on ZipFile unknown archive|Error reading Zip content from a SeekableByteChannel'
     - '(?:Error: |error )https?://<host>\S*: (?:aborted|unexpected end of file)|cannot be reached: unexpected EOF'
     - 'Response payload is not completed|Not enough data (?:for|to) satisfy|ResponseBodyTooShort|File download was incomplete|Download (?:was )?incomplete: received'
+    - 'Content-Length mismatch, received|UND_ERR_RES_CONTENT_LENGTH_MISMATCH|Error: Corrupted download'
   match:
     - 'curl: (18) transfer closed with 9120 bytes remaining to read'
     - 'Connection broken: IncompleteRead(1024 bytes read, 9120 more expected)'
@@ -100,6 +105,7 @@
     - 'Warning: An error occurred while preparing SDK package Android Emulator: Error on ZipFile unknown archive.'
     - 'error Error: https://registry.example.com/left-1.0.0.tgz: aborted'
     - 'ClientPayloadError: Response payload is not completed'
+    - 'Content-Length mismatch, received 512 bytes out of the expected 4096'
   reject:
     - 'gzip: stdin: unexpected end of file'
     - 'sha256sum: WARNING: 1 computed checksum did NOT match'
@@ -121,6 +127,7 @@
     - 'HttpClient\.Timeout of \d+ seconds elapsing|The (?:HTTP request to|download of) .* (?:has )?timed out|connected party did not properly respond'
     - 'due to network timeout|Request to https?://<host>\S* timed out after'
     - '^ (?:Connection|Response)Timeout$|GenServer\.call\(:hex_fetcher|599 Internal Exception|Code=-1001 "The request timed out|Read error \(.*\) in headers'
+    - 'ConnectionTimedOut\b'
   match:
     - 'ssh: connect to host git.example.com port 22: Connection timed out'
     - 'Error: connect ETIMEDOUT 198.51.100.4:443'
@@ -137,6 +144,7 @@
     - 'Failed to download distribution due to network timeout.'
     - ' ConnectionTimeout'
     - '! 599 Internal Exception: Timed out while waiting for socket to become ready for reading'
+    - 'error: unable to connect to server: ConnectionTimedOut'
   reject:
     - '  responseTimeout      = ResponseTimeoutDefault'
     - 'panic: test timed out after 10m0s'
@@ -151,10 +159,12 @@
     - '(?i)network is unreachable|no route to host'
     - '\bE(?:NETUNREACH|HOSTUNREACH|NETDOWN)\b'
     - 'A socket operation was attempted to an unreachable'
+    - 'The Internet connection appears to be offline|^error connecting to <host>$'
   match:
     - 'dial tcp [2001:db8::4]:443: connect: network is unreachable'
     - 'Error: connect EHOSTUNREACH 198.51.100.4:443'
     - 'A socket operation was attempted to an unreachable network.'
+    - 'error connecting to api.example.com'
   reject: ['warning: unreachable statement']
 
 # A refusal counts only if the line names another machine.
@@ -171,6 +181,7 @@
     - 'after connection broken by ''NewConnectionError.*Connection refused'
     - '(?:Download|Curl) error \(7\) .*https?://<host>'
     - 'Unable to connect to the remote server|We couldn''t connect to ''https?://<host>|Could not connect to the feed specified at ''https?://<host>'
+    - 'https?://<host>\S* file could not be downloaded: .*Connection refused'
   match:
     - 'dial tcp 198.51.100.4:443: connect: connection refused'
     - 'reason: connect ECONNREFUSED 198.51.100.4:443'
@@ -182,6 +193,7 @@
     - 'Retrying after connection broken by ''NewConnectionError(Failed to establish a new connection: [Errno 111] Connection refused)'': /simple/left/'
     - 'Download error (7) Could not connect to server [https://conda.example.com/noarch/repodata.json]'
     - 'Invoke-WebRequest : Unable to connect to the remote server'
+    - 'The "https://php.example.com/packages.json" file could not be downloaded: Failed to open stream: Connection refused'
   reject:
     - 'dial tcp 127.0.0.1:5432: connect: connection refused'
     - 'dial tcp [::1]:5432: connect: connection refused'

@@ -55,6 +55,8 @@
     - 'CDN: trunk .*Response: (?:5\d\d|429|Timeout|Couldn''t|Failure|SSL connect)'
     - 'RequestError: HTTP/\S+ (?:50[0234]|429)'
     - 'usually happens due to networking issues|persistent network error|unable to contact snap store|audit endpoint returned an error|the request failed after \d+ attempts|^│ +please try again later: '
+    - 'Unable to resolve package source ''https?://<host>|Failed to fetch (?:font )?`[\w ]+` from Google Fonts'
+    - 'Request "https?://<host>\S*" returned a (?:50[0234]|429)|^error Error: aborted$|Extracting tar content of \S+ failed, the file appears to be corrupt'
   match:
     - 'E: Failed to fetch http://apt.example.com/pool/a.deb  Connection failed [IP: 198.51.100.4 80]'
     - 'E: Failed to fetch http://apt.example.com/pool/a.deb  522   [IP: 198.51.100.4 80]'
@@ -74,6 +76,8 @@
     - 'ERROR: RequestError: HTTP/2 503 while requesting https://pkg.example.com/registries'
     - 'error: unable to contact snap store'
     - 'npm error audit endpoint returned an error'
+    - 'WARNING: Unable to resolve package source ''https://gallery.example.com/api/v2''.'
+    - 'error Error: https://js.example.com/tally: Request "https://js.example.com/tally" returned a 429'
   reject:
     - 'E: Failed to fetch http://apt.example.com/pool/a.deb  404  Not Found [IP: 198.51.100.4 80]'
     - 'npm error code E404'

@@ -22,7 +22,7 @@ func (v *view) conclude(ended steps.Step) []*Failure {
 		failures = last
 	}
 	failures = v.withUnnamed(failures)
-	if len(failures) == 1 && (failures[0].guess || failures[0] == v.step.tally || failures[0].Rule == nil && v.step.tallied > 0 && len(v.step.mentions) == 0) {
+	if len(failures) == 1 && (failures[0].guess || failures[0].vague || failures[0] == v.step.tally || failures[0].Rule == nil && v.step.tallied > 0 && len(v.step.mentions) == 0) {
 		failures[0] = v.deeper(failures[0])
 	}
 	if len(failures) == 0 && ended.Outcome == steps.Failed {

@@ -78,6 +78,8 @@ type ending struct {
 
 // isIdle recognises the echoed commands that a script runs on its way out.
 var isIdle = match.Lazily(`^(?:\++|\$) (?:exit|return|echo|printf|sleep|rm|cleanup|trap|set|break|true|false|local|popd|for|\(\(|'?\[+'? .*-(?:eq|ne|ge|gt|le|lt) |\w+=\S*$)|` +
+	// BuildKit ends by repeating the failed command and its last lines.
+	`^ > \[.*\] .*:$|` +
 	// PowerShell quotes the failed command under its error.
 	`^\+ (?:~|\.\.\. |[A-Z][a-z]+-[A-Z]|\$\w|\(New-Object)`)
 
@@ -112,7 +114,7 @@ func (v *view) ending(step steps.Step) *ending {
 		} else if s.traits.Any(loud|wording.Trouble|wording.Hint) && v.isQuoted(at) {
 			s.traits = wording.Quote | s.traits&wording.Hint
 		}
-		if heaviest < troubled && !s.traits.Any(soft|wording.Frame) && (hasPosition(line.Text) || isErrorChain(line.Text)) && !strings.Contains(line.Text, ": note: ") {
+		if heaviest < troubled && !s.traits.Any(soft|wording.Frame) && (hasPosition(line.Text) || isErrorChain(line.Text) || isSourcePath(line.Text)) && !strings.Contains(line.Text, ": note: ") {
 			s.traits = s.traits&^wording.Quote | wording.Hint
 		}
 		if s.wrapUp = role == tools.WrapUp; line.Kind == steps.Annotation {
@@ -131,7 +133,10 @@ func (v *view) ending(step steps.Step) *ending {
 		e.said = append(e.said, s)
 	}
 	slices.Reverse(e.said)
-	if !touched || !e.findRules() {
+	if touched {
+		e.findRules()
+	}
+	if !slices.ContainsFunc(e.said, func(s said) bool { return s.rule != nil && (s.rule.Own || !s.traits.Any(soft)) }) {
 		e.unwrap()
 	}
 	for ; at >= first && !v.claimed[at] && !e.afterCommand; at-- {
@@ -140,8 +145,8 @@ func (v *view) ending(step steps.Step) *ending {
 	return e
 }
 
-// findRules gives each line its best signature, and reports whether any has one.
-func (e *ending) findRules() (found bool) {
+// findRules gives each line its best signature.
+func (e *ending) findRules() {
 	const leadIn = 40 // room for the earlier lines of a signature with several
 	for _, hit := range e.search(e.said[0].at-leadIn, len(e.lines)-1) {
 		i, isSaid := slices.BinarySearchFunc(e.said, hit.At, func(s said, at int) int { return s.at - at })
@@ -149,23 +154,27 @@ func (e *ending) findRules() (found bool) {
 			continue
 		}
 		if s := &e.said[i]; hit.Own || !e.isQuoted(s.at) && !onlyMentions(s.text, hit.Rule) {
-			s.rule, found = hit.Rule, true
+			s.rule = hit.Rule
 		}
 	}
-	return found
 }
 
-// unwrap finds a fault whose words a tool has broken across two lines of a box or an indented message.
+// unwrap finds a fault whose words a tool has broken across two lines of a box or a paragraph.
 func (e *ending) unwrap() {
-	for i := max(len(e.said)-12, 0); i+1 < len(e.said); i++ {
+	for i, reach := len(e.said)-2, 12; i >= 0 && reach > 0; i-- {
 		s, next := &e.said[i], e.said[i+1]
+		if (s.traits | next.traits).Any(wording.Quote | wording.Frame) {
+			continue
+		}
+		reach--
 		rest := strings.TrimLeft(next.text, "│ ")
-		if width := len(s.text); next.at != s.at+1 || width < 60 || width > 125 || len(rest) == len(next.text) || (s.traits | next.traits).Any(wording.Quote|wording.Frame) {
+		goesOn := len(rest) < len(next.text) || len(s.text) <= 80 && s.traits.Any(loud) && rest != "" && rest[0] >= 'a' && rest[0] <= 'z'
+		if width := len(s.text); next.at != s.at+1 || width < 60 || width > 125 || !goesOn || s.rule != nil || next.rule != nil {
 			continue
 		}
 		joined := []steps.Line{{Text: s.text + " " + rest}, {Text: s.text + rest}}
 		for _, hit := range e.book.Search(joined, 0, 1, func(rule *known.Rule) bool { return !rule.Own && e.applies(rule, "") }) {
-			if hit.Outranks(s.rule) {
+			if hit.Outranks(s.rule) && !onlyMentions(joined[hit.At].Text, hit.Rule) {
 				s.rule, e.said[i+1].wrapUp = hit.Rule, true
 			}
 		}
@@ -202,6 +211,7 @@ func (e *ending) failure(i int, kind Kind, rule *known.Rule) *Failure {
 	s := e.said[i]
 	f := &Failure{Kind: kind, Rule: rule, Gist: strings.Clone(s.text), unclear: e.Outcome != steps.Failed}
 	f.guess = rule == nil && (s.weight() < troubled || s.at < e.wentOn || s.summary)
+	f.vague = s.rule == nil && kind == Error && (wording.IsBare(s.text) || isTestResult(s.text) && !marksFailedTest(s.text))
 	if strings.HasSuffix(s.text, ":") && i+1 < len(e.said) {
 		f.Gist += " " + e.said[i+1].text
 	}

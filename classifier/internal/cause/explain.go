@@ -2,6 +2,7 @@ package cause
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/mulligan-ci/mulligan/classifier/internal/known"
 	"github.com/mulligan-ci/mulligan/classifier/internal/match"
@@ -84,7 +85,7 @@ func (v *view) excuses(hit known.Hit, f tools.Finding) bool {
 		where := v.peer(hit.At, f.From, f.To)
 		return where == remote || where == untold && (f.Kind != tools.Test || v.mentionsDownload(f.From, f.To))
 	case f.Kind == tools.Test:
-		return !isAboutFaults(f.Test)
+		return !isAboutFaults(strings.TrimSuffix(f.Test, "Test suite failed to run"))
 	case f.Kind == tools.Compile && !f.SetUp:
 		return !isInQuotes(v.text(hit.At), hit.Rule)
 	}
@@ -99,19 +100,7 @@ var isDownload = match.Lazily(`(?i)download|urlretrieve|from_pretrained|load_dat
 
 // isInQuotes reports whether a rule matches a line only within its quotation marks.
 func isInQuotes(text string, rule *known.Rule) bool {
-	var outside []byte
-	var open byte
-	for i := range len(text) {
-		switch c := text[i]; {
-		case open != 0:
-			if c == open {
-				open = 0
-			}
-		case c == '"' || c == '`' || c == '\'' && (i == 0 || text[i-1] == ' ' || text[i-1] == '('):
-			open = c
-		default:
-			outside = append(outside, c)
-		}
-	}
-	return !rule.Patterns[len(rule.Patterns)-1].Match(outside)
+	outside, inside := wording.SplitQuotes(text)
+	pattern := rule.Patterns[len(rule.Patterns)-1]
+	return pattern.Match([]byte(inside)) && !pattern.Match([]byte(outside))
 }

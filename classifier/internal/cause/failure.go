@@ -39,6 +39,7 @@ type Failure struct {
 	setUp   bool
 	parent  bool
 	guess   bool // nothing in the log calls it an error
+	vague   bool // it says that something failed, but not why
 	unclear bool // its step may have been stopped from outside
 }
 

@@ -100,5 +100,5 @@ func (v *view) search(from, to int) []known.Hit {
 
 // isAftermath recognises, by its title, a step that reports or cleans up after a failure.
 var isAftermath = match.Lazily(`(?i)^Run (?:\S*(?:upload|report|publish|junit|codecov|coveralls|slack|notify|summary)\S*@|` +
-	`(?:sudo )?(?:cat|tail|ls|rm|cp|mv|tar|zip|find|kill|dmesg|journalctl|kubectl (?:logs|describe|get|delete)|kind (?:delete|export)|` +
+	`(?:sudo )?(?:cat|tail|ls|rm|cp|mv|tar|zip|find|kill|dmesg|nvidia-smi|journalctl|kubectl (?:logs|describe|get|delete)|kind (?:delete|export)|` +
 	`docker(?:[ -]compose)?(?: -f \S+)* (?:logs|down|stop|rm|ps|cp))\b|\S*(?:clean-?up|tear-?down|(?:collect|dump|upload)[-_]))`)

@@ -11,10 +11,10 @@ import (
 
 var (
 	// isAboutDevices recognises the errors that a failing disk or GPU causes elsewhere.
-	isAboutDevices = match.Lazily(`(?i)cuda|nccl|cudnn|cublas|\bgpu|\bhip[A-Z ]|bus error|input/output|i/o error|read-only file system|` +
+	isAboutDevices = match.Lazily(`(?i)cuda|nccl|cudnn|cublas|\bgpu|\bhip[A-Z ]|\bhsa[ _]|rocm|nvml|bus error|input/output|i/o error|read-only file system|` +
 		`(?:write|writing) (?:error|failed)|(?:failed to|cannot|can't|could not) write`)
 	// isDiagnosis recognises the words of the kernel and of the GPU's driver.
-	isDiagnosis = match.Lazily(`^\[ *\d+\.\d+\] |^\[\w{3} \w{3} +\d+ [\d:]+ \d{4}\] | kernel: |NVRM: |^Unable to determine the device handle`)
+	isDiagnosis = match.Lazily(`^\[ *\d+\.\d+\] |^\[\w{3} \w{3} +\d+ [\d:]+ \d{4}\] | kernel: |NVRM: |^Unable to determine the device handle|^Failed to initialize NVML|^NVIDIA-SMI has failed`)
 )
 
 // excuseByMachine lets a disk or GPU that failed account for the failures that

@@ -36,13 +36,17 @@ var (
 	hasPeer = match.Lazily(`(?i)connect|http|request|respon|resol|socket|tls|ssl|reply|status|tcp|\bEOF|\b5\d\d\b|429|time.?d? ?out|ECONN|EAI_|ENOTFOUND|unreachable`)
 	// isOfOwnService recognises a check of what the job itself deployed, wherever that runs.
 	isOfOwnService = match.Lazily(`probe failed|\.invalid|\.svc\.cluster\.local|\.svc:\d|failed calling webhook|(?i:health.?check|smoke.?test)|/healthz?\b|/readyz\b`)
+	// namesNoHost recognises a name that is reserved, or that an unset variable left.
+	namesNoHost = match.Lazily(`(?:host(?:name)?:?|ENOTFOUND|EAI_AGAIN|lookup) (?:(?:undefined|null|None)\.|[\w.-]+\.(?:test|example|localhost)(?:$|[: ]))`)
+	// isDeployment recognises the hosts to which a job deploys what it then tries out.
+	isDeployment = match.Lazily(`^(?:pr-?\d+|review-|preview|deploy-preview|staging\.)|\.(?:preview|review)\.`)
 	// isOfRegistry recognises the faults that a local daemon or resolver passes on from outside.
 	isOfRegistry = match.Lazily(`lookup \S+\.[a-z]{2,6}\b|toomanyrequests|(?i:emulator|simulator)|proxyconnect|Docker daemon at unix`)
 )
 
 func (v *view) peer(at, from, to int) whereabouts {
 	switch text := v.text(at); {
-	case isOfOwnService(text):
+	case isOfOwnService(text), namesNoHost(text):
 		return local
 	case isOfRegistry(text) || !hasPeer(text):
 		return remote
@@ -98,8 +102,12 @@ func hostsIn(text string) (where whereabouts) {
 		return untold
 	}
 	for _, groups := range peers().FindAllStringSubmatch(text, 8) {
-		if where = remote; isLocalHost(strings.Join(groups[1:], "")) {
+		switch host := strings.Join(groups[1:], ""); {
+		case host == "server" || host == "host" || host == "proxy": // as in "Could not connect to server (...)"
+		case isLocalHost(host):
 			return local
+		default:
+			where = remote
 		}
 	}
 	return where
@@ -118,5 +126,5 @@ func isLocalHost(host string) bool {
 			return true
 		}
 	}
-	return !strings.Contains(host, ".") && host != "docker" || strings.HasSuffix(host, ".localhost") || strings.HasSuffix(host, ".invalid")
+	return !strings.Contains(host, ".") && host != "docker" || strings.HasSuffix(host, ".localhost") || strings.HasSuffix(host, ".invalid") || isDeployment(host)
 }

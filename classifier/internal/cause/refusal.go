@@ -20,6 +20,8 @@ var isRefusal = match.Lazily(strings.Join([]string{
 	`certificate (?:has expired|verify failed|signed by unknown|is not valid)|SSL certificate problem|PKIX path`,
 	`over its data quota|exceeded its LFS budget|storage quota has been hit|exceeds .*file size limit|pre-receive hook declined|\b413\b.*(?i:too large|returned error: 413)|HTTP 413`,
 	`alert (?:handshake failure|protocol version|bad certificate)|is forbidden: |is invalid: |\((?:ExpiredToken|AccessDenied|InvalidAccessKeyId)\)|Blocked mirror|resolve host: (?:\$|\.|\{)`,
+	`code = NotFound|InvalidImageName|executable file not found|exec format error|denied the request|insufficient_quota|[Tt]unnel (?:connection )?failed\W+(?:response )?40[37]`,
+	`> Could not find [\w.-]+:[\w.-]+:|^\W*\[40[134]\] https?://|can no longer be found|has been (?:yanked|unpublished)`,
 }, "|"))
 
 // isOwnLimit recognises a job that outgrew what it had asked for, which it would again.
@@ -31,7 +33,7 @@ func isDiffHeading(text string) bool {
 }
 
 // isThrottled recognises the rate limits that servers word as refusals.
-var isThrottled = match.Lazily(`(?i)rate.?limit|toomanyrequests`)
+var isThrottled = match.Lazily(`(?i)rate.?limit(?:\b|ed|exceeded|_)|toomanyrequests`)
 
 // isQuoted reports whether a line only shows text: source code, a diff, a search's result or a commit's subject.
 func (v *view) isQuoted(at int) bool {
@@ -53,10 +55,13 @@ func (v *view) isQuoted(at int) bool {
 	return false
 }
 
-var isListing = match.Lazily(`^[0-9a-f]{7,40} \S|^HEAD is now at |^[\w./-]+\.(?:md|rst|txt|ya?ml|json|sh|go|py|[jt]sx?|rs|java):\d+:(?:\s{2,}|\t|[^\s\d])|^\s*(?://|#|\*) .*[a-z]{3} [a-z]{2}.*["']|^\s*(?:echo|print|printf|return|assert|if|case)\b.*["']`)
+var isListing = match.Lazily(`^[0-9a-f]{7,40} \S|^HEAD is now at |^\W*(?:(?:PR |Pull request )?[Tt]itle|Subject|Commit(?: message)?|input): |^[\w./-]+\.(?:md|rst|txt|ya?ml|json|sh|go|py|[jt]sx?|rs|java):\d+:(?:\s{2,}|\t|[^\s\d])|^\s*(?://|#|\*) .*[a-z]{3} [a-z]{2}.*["']|^\s*(?:echo|print|printf|return|assert|if|case)\b.*["']`)
 
 // hasPosition recognises a line that begins with a place in a file, as a checker's finding does.
 var hasPosition = match.Lazily(`^[\w./-]+\.\w+[:(]\d+`)
+
+// isSourcePath recognises a file's bare name, which is all that gofmt -l and its like print.
+var isSourcePath = match.Lazily(`^[\w./-]+\.(?:go|[jt]sx?|py|rs|tf|s?css|vue)$`)
 
 // isErrorChain recognises "program: doing this: what went wrong", which may have no alarming word.
 var isErrorChain = match.Lazily(`^[\w./-]+: [^:]+: .*[a-z] [a-z]+$`)
@@ -70,5 +75,14 @@ var (
 
 // onlyMentions reports whether a line has a fault's words for its subject, and is no report of that fault.
 func onlyMentions(text string, rule *known.Rule) bool {
-	return isLintFinding(text) || (hasPosition(text) || namesText(text) && !strings.Contains(text, "://")) && isInQuotes(text, rule)
+	return isLintFinding(text) || (hasPosition(text) || namesText(text) && !strings.Contains(text, "://") || isRemark(text)) && isInQuotes(text, rule)
 }
+
+// isRemark reports whether the words around a quotation make a sentence of their own, about neither a failure nor a transfer.
+func isRemark(text string) bool {
+	const fewestWords = 4
+	text, _ = wording.SplitQuotes(text)
+	return len(strings.Fields(text)) >= fewestWords && !strings.ContainsAny(text, "{=") && !passesOn(text) && !wording.Of(text).Any(loud|wording.Transfer)
+}
+
+var passesOn = match.Lazily(`(?i)err|fail|exception|unable|could|cannot|can't|status|reason|cause|said|says|return|broken|panic`)

@@ -1,6 +1,7 @@
 package cause
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -14,22 +15,28 @@ var (
 	// givesUp recognises the error with which a tool abandons a transfer, without repeating why.
 	givesUp = match.Lazily(`(?i)(?:fail\w*|unable|could ?n[o']t|can ?n?[o']t|error)(?: to| while| during| in| when| on)? (?:\w+ ){0,2}?(?:fetch|download|upload|restor|resolv|connect|pull|push|clon|retriev|transfer|reach|acquire|install|synchroni[sz]e|update packages|boot|query|transferred)|` +
 		`\b(?:fetch|download|upload|restore|connection|pull|push|clone|transfer|request|install|installation|checkout|filter)(?:s|ing)?\b.{0,120}\b(?:fail|unsuccessful|abort)|failed to resolve$|could not be (?:downloaded|fetched|reached|transferred)|` +
-		`giving up|gave up|(?:after|all) \d+ (?:attempts|retries|tries)|(?:retries|attempts) (?:exceeded|exhausted|failed)|max(?:imum)? (?:number of )?retr|no more mirrors|InRelease' is not signed|as a dependency of package|networking issue`)
+		`giving up|gave up|(?:after|all) \d+ (?:attempts|retries|tries)|(?:retries|attempts) (?:exceeded|exhausted|failed)|max(?:imum)? (?:number of )?retr|no more mirrors|InRelease' is not signed|as a dependency of package|networking issue|` +
+		`still (?:unavailable|unreachable|down)|(?:out of|too many|exhausted(?: all)?) (?:retries|attempts)`)
 	// findsNoPackage recognises a package manager that had no index to look in, or was asked for the wrong name.
-	findsNoPackage = match.Lazily(`(?i)from versions: none|no installation candidate|no such package|unable to (?:locate package|select packages)|package was not found|failed to find package|no match for argument`)
+	findsNoPackage = match.Lazily(`(?i)from versions: none|no installation candidate|no such package|unable to (?:locate package|select packages)|package was not found|failed to find package|no match for argument|no match was found|no package called|unable to find package`)
 	// hasTriesLeft recognises pip's warning of a retry other than the last.
 	hasTriesLeft = match.Lazily(`Retry\(total=[1-9]`)
 	// isComparison recognises a check that reports what it found instead.
 	isComparison = match.Lazily(`(?i)\b(?:expected|wanted|want|should)\b.*\b(?:got|but|received|actual)\b|\bgot\b.*\b(?:expected|want)|\bassert`)
+	// countsBytes recognises the comparison with which a tool reports a download cut short.
+	countsBytes = match.Lazily(`Content-Length|\d bytes`)
 	// isTestResult recognises a failed check in the words of any test runner.
-	isTestResult = match.Lazily(`^\W*(?:FAIL|FAILED|FAILURE)\]?:? +\S*(?i:test|spec)|(?i:\b(?:test|spec|scenario|check|assertion)s?\b[^:]{0,80}\bfail(?:ed|ing|ures?)\b|\bfail(?:ed|ing) (?:test|spec|scenario))`)
+	isTestResult = match.Lazily(`^\W*(?:FAIL|FAILED|FAILURE)\]?:? +\S*(?i:test|spec)|(?i:\b(?:test|spec|scenario|check|assertion)s?\b[^:]{0,80}\bfail(?:ed|ing|ures?)\b|\bfail(?:ed|ing) (?:test|spec|scenario))|` +
+		`\d (?:passed|pass|successes)\W+[1-9]\d* fail|AssertionError`)
 	// isCrash recognises a program's death behind whatever prefix its supervisor adds.
 	isCrash = match.Lazily(`panic: runtime error|Segmentation fault|\(core dumped\)|panicked at `)
 	// isReasonless recognises an error that gives no reason of its own, and so leaves the one before it standing.
 	isReasonless = match.Lazily(`(?i)^\W*(?:[\w.-]+\W+){0,3}?(?:(?:(?:failed|unable) to|could not|error (?:occurred )?(?:while|during)(?: attempting to)?|error) ` +
 		`(?:run|execut|initiali[sz]|set ?up|prepar|provision|creat|extract|unpack|publish|deploy|sign|generat|build|start|load|get|send|post|sav)(?:e|ing|ning)?\b(?:[^:]|:\S|: \S+$)*|` +
 		`[^:]*\b(?:aborted|aborting|exiting|halt(?:ed|ing)|cannot continue|failed with errors|` +
-		`(?:setup|set-up|bootstrap|provisioning|initiali[sz]ation|command|script|step|process|job|operation|preparation|execution) (?:\S+ )?(?:has )?fail(?:ed|ure))\b[^:]*)$|: BUILD_FAILED$`)
+		`(?:setup|set-up|bootstrap|provisioning|initiali[sz]ation|command|script|step|process|job|operation|preparation|execution) (?:\S+ )?(?:has )?fail(?:ed|ure))\b[^:]*)$|: BUILD_FAILED$|^(?:Error: )?Command failed: `)
+	// missesFile recognises the complaint of a command that needed a download.
+	missesFile = match.Lazily(`No such file or directory|: (?:command )?not found$|cannot find or open|can't open file`)
 	// isOutdated recognises the complaints about a package that no download would mend.
 	isOutdated = match.Lazily(`(?i)out of (?:date|sync)|needs? to be updated|incompatible|requires|conflict|vulnerab|licen[sc]e|not allowed`)
 	// isProgress recognises the start of other work.
@@ -57,7 +64,7 @@ func (e *ending) transient() (fault int, kind Kind, found bool) {
 	switch s := e.said[fault]; {
 	case e.Outcome == steps.Interrupted && !s.rule.Machine:
 		return 0, Error, false
-	case isOwnLimit(s.text), isComparison(s.text), marksFailedTest(s.text), e.failedBefore(fault), !s.rule.Machine && e.isRefused(fault):
+	case isOwnLimit(s.text), isComparison(s.text) && !countsBytes(s.text), marksFailedTest(s.text), e.failedBefore(fault), !s.rule.Machine && e.isRefused(fault):
 		return 0, Error, false
 	case !s.rule.Machine && e.isLocal(s.at, e.said[0].at, len(e.lines)-1):
 		return fault, Local, true
@@ -104,9 +111,12 @@ func (e *ending) diedOf(i int) bool {
 			fatal, retried = true, false
 		case s.traits.Any(wording.Retry):
 			retried = true
-		case s.wrapUp:
+		case s.wrapUp, isTableRow(s.text), e.isParallelWork(j):
+		case s.traits.Any(wording.Warning) && plain == 0 && e.isLastWord(j) && givesUp(s.text):
+			fatal = true // some tools have no graver label
 		case s.weight() >= troubled:
-			if !fatal || retried || !e.follows(fault, j, adjoins) && (!broken || !adjoins) {
+			bare := plain <= 2 && !s.summary && wording.IsBare(s.text) && !marksFailedTest(s.text)
+			if !fatal || retried || !bare && !e.follows(fault, j, adjoins) && (!broken || !adjoins) {
 				return false
 			}
 		case isProgress(s.text) && !s.traits.Any(wording.Advice):
@@ -126,10 +136,51 @@ func (e *ending) follows(fault said, j int, adjoins bool) bool {
 	switch {
 	case e.explains(j), sharesLabel(fault.text, s.text):
 		return true
+	case adjoins && missesFile(s.text) && e.wasToFetch(fault.at, s.text):
+		return true
 	case adjoins && (wording.Indent(s.text) > 0 || isReasonless(s.text) || s.summary || strings.HasSuffix(s.text, ":") && j+1 < len(e.said) && givesUp(e.said[j+1].text)):
 		return true
 	}
 	return s.weight() == troubled && s.traits.Any(wording.Transfer) && !isOutdated(s.text)
+}
+
+// wasToFetch reports whether the command before a line was to download or install the file that a complaint names.
+func (e *ending) wasToFetch(at int, complaint string) bool {
+	const reach = 40
+	var names []string
+	for _, field := range strings.Fields(complaint) {
+		if name := strings.Trim(field, `:,'"‘’`); name != field && len(name) > 2 {
+			names = append(names, path.Base(name))
+		}
+	}
+	return slices.ContainsFunc(e.lines[max(at-reach, 0):at], func(line steps.Line) bool {
+		command, _, _ := strings.Cut(line.Text, ";")
+		command, _, _ = strings.Cut(command, "&&")
+		return line.Kind == steps.Echo && isFetch(command) &&
+			(isInstaller(command) || slices.ContainsFunc(names, func(name string) bool { return strings.Contains(command, name) }))
+	})
+}
+
+var (
+	isFetch     = match.Lazily(`\b(?:curl|wget) `)
+	isInstaller = match.Lazily(`\| *(?:sudo )?(?:sh|bash|tar)\b`)
+	// isBuildStep recognises the lines with which Ninja and CMake's makefiles count their work.
+	isBuildStep = match.Lazily(`^\[(?:\d+/\d+| *\d+%)\] (?:Building|Linking|Built|Generating) `)
+)
+
+// isParallelWork reports whether the i-th line is of a build that finishes its other jobs before it stops.
+func (e *ending) isParallelWork(i int) bool {
+	return isBuildStep(e.said[i].text) && slices.ContainsFunc(e.said[:i], func(s said) bool {
+		return strings.HasPrefix(s.text, "FAILED: ") || s.wrapUp && strings.Contains(s.text, ": *** ")
+	})
+}
+
+func (e *ending) isLastWord(i int) bool {
+	return !slices.ContainsFunc(e.said[i+1:], func(s said) bool { return !s.wrapUp })
+}
+
+func isTableRow(text string) bool {
+	return strings.HasPrefix(text, "| ") && strings.HasSuffix(text, " |") && !wording.Of(text).Any(loud|wording.Trouble)
 }
 
 // explains reports whether the i-th line goes on from a heading such as "Caused by:".

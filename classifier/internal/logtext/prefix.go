@@ -13,6 +13,7 @@ type prefixes struct {
 	lines   int
 	columns bool // `gh run view --log` puts the job and the step before each line
 	gap     int  // spaces after a time of day: Jenkins writes one or two
+	strays  int  // lines of a bare "nl", which some of Travis's macOS workers put before every line
 }
 
 func (p *prefixes) stripColumns(raw []byte) []byte {
@@ -36,6 +37,8 @@ func (p *prefixes) strip(text []byte) []byte {
 			}
 		case c == '#':
 			n = buildKitLength(text)
+		case c == 'n' && HasPrefix(text, "nl") && (p.strays > 1 || len(text) == 2):
+			p.strays, n = p.strays+1, 2
 		case c >= 'a' && c <= 'z' || c == '@':
 			n = labelLength(text)
 		}

@@ -19,7 +19,7 @@ func init() {
 }
 
 func compilerError(l *log, at int, _ []string) {
-	if holds("error: -[", "error: downloading")(l.text(at)) {
+	if holds("error: -[", "error: downloading", "error: unable to connect")(l.text(at)) {
 		return
 	}
 	depth := wording.Indent(l.text(at))

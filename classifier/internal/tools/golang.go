@@ -33,6 +33,18 @@ func goPanic(l *log, at int, _ []string) {
 		}
 	}
 	l.report(f)
+	if test := goRunning(l, at); test != "" && f.Kind == Crash {
+		l.named(test, "", at)
+	}
+}
+
+// goRunning returns the test that -v had announced last when its package died, unless it had a result or ran beside others.
+func goRunning(l *log, at int) string {
+	test, running := strings.CutPrefix(l.text(l.last(at-reach, at, goMarker)), "=== RUN ")
+	if !running || !begins("panic: ", "fatal error: ")(l.text(at)) {
+		return ""
+	}
+	return test
 }
 
 // goRace reports the race alone: which access came first varies from run to run.

@@ -9,7 +9,7 @@ import (
 func init() {
 	on(`^\s*Traceback \(most recent call last\):$`, pythonTraceback)
 	on(`^\s*(?:SyntaxError|IndentationError|TabError): `, pythonSyntax)
-	on(`^Fatal Python error: `, pythonFatal)
+	on(`Fatal Python error: `, pythonFatal)
 	on(`^(?:Error: )?\S+\.pyi?:\d+:(?:\d+:)? (?:[A-Z]{1,4}\d{3,4}:? |\[[A-Z]\d+)`, func(l *log, at int, _ []string) {
 		l.complaint(at, l.indented(at))
 	})
@@ -44,8 +44,18 @@ func pythonSyntax(l *log, at int, _ []string) {
 	}
 }
 
+// pytestProgress is what pytest may have printed on the line where the interpreter dies.
+var pytestProgress = pattern(`^(?:\S+\.py(?:::\S.*)? )?[.sxFE]*$`)
+
 func pythonFatal(l *log, at int, _ []string) {
 	thread := or(l.first(at, at+reach, begins("Current thread")), at)
 	_, function, _ := strings.Cut(l.text(l.first(thread, thread+5, begins(`File "`))), " in ")
-	l.report(Finding{Kind: Crash, At: at, From: at, To: l.indented(l.next(at)), Detail: function})
+	before, message, _ := strings.Cut(l.text(at), "Fatal Python error: ")
+	if !pytestProgress().MatchString(before) {
+		return
+	}
+	l.report(Finding{Kind: Crash, At: at, From: at, To: l.indented(l.next(at)), Message: "Fatal Python error: " + message, Detail: function})
+	if strings.Contains(before, "::") {
+		l.named(before, pytestKey(strings.TrimSpace(before)), at)
+	}
 }

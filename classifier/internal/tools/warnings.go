@@ -12,6 +12,10 @@ func fatalWarning(l *log, at int, _ []string) {
 	isWarning := func(text string) bool {
 		return holds("arning", "WARNING")(text) && !wording.Of(text).Any(wording.Transfer|wording.Retry) && !holds("problem", "deprecated")(text)
 	}
+	if index := l.last(at-reach, at, begins("intersphinx inventory ")); index >= 0 && holds(", 1 warning")(l.text(at)) {
+		l.report(Finding{Kind: Compile, At: index, From: index - 1, SetUp: true})
+		return
+	}
 	warning := or(l.last(at-40, at-1, isWarning), at)
 	l.complaint(warning, max(l.indented(warning), min(at, warning+10)))
 }

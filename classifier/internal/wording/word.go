@@ -27,6 +27,9 @@ func (w word) traits(words *dictionary, sofar Traits) Traits {
 		}
 		return Error | Exception
 	}
+	if text[len(text)-1] == 'g' && len(text) > len("Warning") && strings.HasSuffix(text, "Warning") && strings.HasPrefix(w.line[w.end:], ": ") && !sofar.Any(Error) {
+		return Warning | Hint
+	}
 	var lower [16]byte
 	if len(text) > len(lower) || words.shapes[text[0]&31]&(1<<shape(text)) == 0 {
 		return 0
@@ -60,6 +63,9 @@ func (w word) inContext(traits, sofar Traits) Traits {
 	}
 	if traits.Any(Warning) && (!w.isLabel() || w.position > 3 || sofar.Any(Error)) {
 		traits &^= Warning
+	}
+	if traits.Any(Retry) && (strings.HasSuffix(w.line[:w.start], "after 1 ") || strings.HasSuffix(w.line[:w.start], "before ") && sofar.Any(Advice)) {
+		traits &^= Retry // a count of tries, or advice to the reader
 	}
 	if traits.Any(Advice) && w.position > 2 {
 		traits &^= Advice
