@@ -22,6 +22,12 @@ type cleaner struct {
 	drawn, cut, escaped []byte
 }
 
+// isBare tells quickly of most printable lines that clean would leave them as they are.
+func (c *cleaner) isBare(line []byte) bool {
+	return uint(len(line)-2) < MaxLine-1 && line[len(line)-1] > ' ' && !c.columns && !c.carets && c.lines >= linesToTell &&
+		(!mayOpenPrefix[line[0]] || line[0] == '[' && !isDigit(line[1]))
+}
+
 // clean may take a line for plain if it is all printable ASCII.
 func (c *cleaner) clean(raw []byte, plain bool) []byte {
 	if c.columns || c.lines < linesToTell {
@@ -103,15 +109,18 @@ func (c *cleaner) visible(raw []byte) []byte {
 			returned = returned || raw[n-1] == 'G' && isReturn(raw[:n])
 		case b >= utf8.RuneSelf:
 			var r rune
-			if r, n = decodeRune(raw); r != '\ufeff' && r >= 0xa0 {
+			if n = drawing(raw); n > 0 {
+				shown = raw[:n]
+			} else if r, n = decodeRune(raw); r != '\ufeff' && r >= 0xa0 {
 				shown = utf8.AppendRune(character[:0], r)
 			}
 		case b >= ' ' && b != 0x7f, b == '\t':
 			n = printable(raw)
 			shown = raw[:n]
 		case b == '\b':
-			_, last := utf8.DecodeLastRune(out)
-			out = out[:len(out)-last]
+			for n = 0; n < len(raw) && raw[n] == '\b'; n++ {
+				out = withoutLastRune(out)
+			}
 		case b == '\r':
 			if returned = true; isFoldMarker(out) {
 				out = out[:0]
@@ -127,6 +136,14 @@ func (c *cleaner) visible(raw []byte) []byte {
 	}
 	c.drawn = out
 	return out
+}
+
+func withoutLastRune(text []byte) []byte {
+	end := len(text) - 1
+	for end > 0 && !utf8.RuneStart(text[end]) {
+		end--
+	}
+	return text[:max(end, 0)]
 }
 
 // decodeRune reads a byte that is not UTF-8 as Windows-1252, which includes Latin-1.

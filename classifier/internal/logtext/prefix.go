@@ -27,6 +27,9 @@ func (p *prefixes) stripColumns(raw []byte) []byte {
 	return raw
 }
 
+// mayOpenPrefix has the bytes that strip and goTestOutput look behind.
+var mayOpenPrefix = byteSet("0123456789[#@{abcdefghijklmnopqrstuvwxyz")
+
 func (p *prefixes) strip(text []byte) []byte {
 	for len(text) > 0 {
 		n := 0
@@ -130,6 +133,9 @@ func composeLength(text []byte, i int) int {
 // taskLength measures the "web:test: " of Turborepo and the "packages/web test: " of pnpm, whose name ends at i.
 func taskLength(text []byte, i int) int {
 	task := text[i+1:]
+	if task[0] != 't' && task[0] != 'b' && task[0] != 'l' {
+		return 0
+	}
 	if !HasPrefix(task, "test") && !HasPrefix(task, "build") && !HasPrefix(task, "lint") && !HasPrefix(task, "typecheck") {
 		return 0
 	}
@@ -145,12 +151,14 @@ func taskLength(text []byte, i int) int {
 	return pastSpace(text, i)
 }
 
-var isPackageByte = func() (table [256]bool) {
-	for _, c := range []byte("abcdefghijklmnopqrstuvwxyz0123456789@/-_") {
-		table[c] = true
+var isPackageByte = byteSet("abcdefghijklmnopqrstuvwxyz0123456789@/-_")
+
+func byteSet(members string) (set [256]bool) {
+	for _, c := range []byte(members) {
+		set[c] = true
 	}
-	return table
-}()
+	return set
+}
 
 // goTestOutput unwraps an event of `go test -json`.
 func goTestOutput(text []byte) ([]byte, bool) {

@@ -73,7 +73,11 @@ func (c *cleaner) split(text []byte, visit func(text []byte)) []byte {
 			end += more
 			length = end
 		}
-		visit(c.clean(text[:length], plain))
+		if line := text[:length]; plain && c.isBare(line) {
+			visit(line)
+		} else {
+			visit(c.clean(line, plain))
+		}
 		text = text[end+1:]
 	}
 }

@@ -63,6 +63,14 @@ func uncoloured(out, raw []byte) (read, written int) {
 	return read, written
 }
 
+// drawing returns the length of the leading run of U+2000 to U+2FFF, which hold the boxes, bars and ticks.
+func drawing(text []byte) (n int) {
+	for n+3 <= len(text) && text[n] == 0xe2 && text[n+1]&0xc0 == 0x80 && text[n+2]&0xc0 == 0x80 {
+		n += 3
+	}
+	return n
+}
+
 const ones, highs = 0x0101010101010101, 0x8080808080808080
 
 // unprintable sets the high bit of the first byte that is not printable ASCII, and perhaps of later ones.

@@ -86,14 +86,17 @@ func firstWord(text []byte) uint64 {
 	return binary.LittleEndian.Uint64(padded[:])
 }
 
-const openingKeys = 512
+const openingKeys = 2048
 
 // opening hashes the first two bytes of a line after its indentation.
 func opening(text []byte) int32 {
-	return (int32(text[0]|caseBit)*37 + int32(text[1]|caseBit)) & (openingKeys - 1)
+	return (int32(text[0]|caseBit)*67 + int32(text[1]|caseBit)) & (openingKeys - 1)
 }
 
 func indentation(line []byte) (n int) {
+	for n+4 <= len(line) && string(line[n:n+4]) == "    " {
+		n += 4
+	}
 	for n < len(line) && line[n] <= ' ' {
 		n++
 	}

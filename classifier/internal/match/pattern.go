@@ -89,6 +89,12 @@ func Text(text string) *Pattern {
 // Regexp returns the compiled expression, for a caller that needs its groups.
 func (p *Pattern) Regexp() *regexp.Regexp { return p.whole.get() }
 
+// HasGroups reports whether the expression may capture anything.
+func (p *Pattern) HasGroups() bool {
+	expr := p.whole.expr
+	return strings.Count(expr, "(") > strings.Count(expr, "(?:")
+}
+
 // Indexed reports whether the pattern requires enough plain text for a Set to
 // filter by. If not, it is tried on every line.
 func (p *Pattern) Indexed() bool {

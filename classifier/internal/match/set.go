@@ -8,7 +8,8 @@ type Set struct {
 	branches []member // of all the patterns, in order
 	// A branch is found by how a line opens, or else through the index, or else tried on every line.
 	index
-	byOpening  [openingKeys][]opener
+	byOpening  [openingKeys]uint16 // a position in openers, whose first list is empty
+	openers    [][]opener
 	always     []int
 	foldsOddly bool
 }
@@ -21,7 +22,7 @@ type member struct {
 
 // NewSet indexes the patterns. It compiles none of them.
 func NewSet(patterns []*Pattern) *Set {
-	s := &Set{patterns: patterns}
+	s := &Set{patterns: patterns, openers: make([][]opener, 1)}
 	for position, p := range patterns {
 		s.foldsOddly = s.foldsOddly || p.foldsOddly
 		for i := range p.branches {
@@ -51,11 +52,15 @@ func (s *Set) fileByOpening(id int) bool {
 	const crowded = 32
 	b := &s.branches[id]
 	openers := b.anchor.openers(id)
-	if openers == nil || b.indexed && len(s.byOpening[openers[0].key]) >= crowded {
+	if openers == nil || b.indexed && len(s.openers[s.byOpening[openers[0].key]]) >= crowded {
 		return false
 	}
 	for _, o := range openers {
-		s.byOpening[o.key] = append(s.byOpening[o.key], o)
+		list := &s.byOpening[o.key]
+		if *list == 0 {
+			*list, s.openers = uint16(len(s.openers)), append(s.openers, nil)
+		}
+		s.openers[*list] = append(s.openers[*list], o)
 	}
 	return true
 }
@@ -99,8 +104,8 @@ func (s *Set) confirm(dst []int, start int, line []byte, wanted func(position in
 // opened appends the branches that the index can't rule out.
 func (s *Set) opened(dst []int, line []byte) []int {
 	if text := line[indentation(line):]; len(text) >= 2 {
-		if openers := s.byOpening[opening(text)]; len(openers) > 0 {
-			word := firstWord(text)
+		if list := s.byOpening[opening(text)]; list != 0 {
+			word, openers := firstWord(text), s.openers[list]
 			for i := range openers {
 				if o := &openers[i]; word&o.mask == o.word {
 					dst = append(dst, int(o.branch))
@@ -108,5 +113,8 @@ func (s *Set) opened(dst []int, line []byte) []int {
 			}
 		}
 	}
-	return append(dst, s.always...)
+	if s.always != nil {
+		dst = append(dst, s.always...)
+	}
+	return dst
 }

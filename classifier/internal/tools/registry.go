@@ -10,6 +10,7 @@ import (
 )
 
 // A reader looks around line at, which its pattern matched with the groups m, and reports what it finds.
+// If the pattern has no groups, m[0] is the whole line.
 type reader func(l *log, at int, m []string)
 
 // Role is what a line means for the errors before it.
@@ -72,9 +73,17 @@ func Find(w *steps.Window, report func(Finding)) {
 		}
 		hits = sieve.Match(match.Bytes(text), hits[:0])
 		for _, hit := range hits {
-			readers.values[hit](l, at, readers.patterns[hit].Regexp().FindStringSubmatch(text))
+			readers.values[hit](l, at, groups(readers.patterns[hit], text))
 		}
 	}
+}
+
+// groups spares a pattern that has none the second, slower reading of a line that it matched.
+func groups(p *match.Pattern, text string) []string {
+	if !p.HasGroups() {
+		return []string{text}
+	}
+	return p.Regexp().FindStringSubmatch(text)
 }
 
 // RoleOf returns a line's role.
