@@ -112,7 +112,7 @@ func (x *index) rarest(text string) int {
 	best, least, previous := 0, 1<<62, 0
 	for i := 0; i+4 <= len(text); i++ {
 		gram := gramAt(text, i) | x.fold
-		cost := commonness(gram) * (1 + x.uses(gram))
+		cost := commonness(gram) * (16 + x.uses(gram))
 		if i > 0 && previous+cost < least {
 			best, least = i-1, previous+cost
 		}
