@@ -108,7 +108,7 @@ func collectSeldom(files int) (undo func()) {
 	if os.Getenv("GOGC") != "" || os.Getenv("GOMEMLIMIT") != "" {
 		return func() {}
 	}
-	megabytes := 40 + 24*min(runtime.GOMAXPROCS(0), files)
+	megabytes := 30 + 24*min(runtime.GOMAXPROCS(0), files)
 	percent, limit := debug.SetGCPercent(400), debug.SetMemoryLimit(int64(megabytes)<<20)
 	return func() {
 		debug.SetGCPercent(percent)
