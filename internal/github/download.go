@@ -34,7 +34,7 @@ func (c *Client) Download(ctx context.Context, repo ci.Repo, route string) (io.R
 	if err != nil {
 		return nil, fmt.Errorf("get %s: GitHub answered %d, with no usable link", route, response.StatusCode)
 	}
-	file, err := c.open(ctx, link)
+	file, err := persist(ctx, s.tries(request), func() (io.ReadCloser, error) { return c.open(ctx, link) })
 	if err != nil {
 		return nil, fmt.Errorf("download %s: %w", route, err)
 	}
@@ -73,7 +73,11 @@ func fileError(status int) error {
 	case http.StatusGone:
 		return ci.ErrGone
 	}
-	return fmt.Errorf("the file's host answered %d", status)
+	err := fmt.Errorf("the file's host answered %d", status)
+	if status >= http.StatusInternalServerError {
+		return serverError{err}
+	}
+	return err
 }
 
 // download is a body that fails when a read waits too long.

@@ -47,7 +47,7 @@ func errorOf(status int, message string) error {
 	case status < http.StatusInternalServerError && status != http.StatusRequestTimeout:
 		return &ci.Refusal{Reason: strings.TrimSuffix(message, ".") + "."}
 	}
-	return fmt.Errorf("GitHub answered %d: %s", status, message)
+	return serverError{fmt.Errorf("GitHub answered %d: %s", status, message)}
 }
 
 // Refused reports whether err is a refusal whose reason holds one of the

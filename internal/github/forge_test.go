@@ -49,7 +49,7 @@ func TestConfigFallsBackToTheOwners(t *testing.T) {
 	equal(t, config(), " ")
 
 	f.gh.Repo("acme/.github").SetConfig("mode: observe\n")
-	f.gh.Inject(fakegithub.Fault{On: "GET /repos/acme/.github/*", Status: 500})
+	f.gh.Inject(fakegithub.Fault{On: "GET /repos/acme/.github/*", Status: 500, Times: readTries})
 	_, err := f.Config(t.Context(), f.repo)
 	wantKind(t, err, "unclear") // to call it absent would leave observe mode
 	equal(t, config(), "acme/.github mode: observe\n")

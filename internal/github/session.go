@@ -56,7 +56,7 @@ func newSession(c *Client, id int64) *session {
 	return s
 }
 
-// RoundTrip sends a request again only when GitHub has said that it did not
+// RoundTrip sends a write again only when GitHub has said that it did not
 // carry it out: after a 401, or to a renamed repository's new address.
 func (s *session) RoundTrip(request *http.Request) (*http.Response, error) {
 	if request.Body != nil {
@@ -67,7 +67,7 @@ func (s *session) RoundTrip(request *http.Request) (*http.Response, error) {
 	}
 	address, renewed := request.URL, false
 	for redirects := 0; redirects <= maxRedirects; {
-		response, err := s.try(request, address)
+		response, err := persist(request.Context(), s.tries(request), func() (*http.Response, error) { return s.try(request, address) })
 		if errors.Is(err, errStaleToken) && !renewed {
 			renewed = true
 			continue

@@ -28,8 +28,9 @@ func TestBadOptionsAreNamedWithoutSecrets(t *testing.T) {
 func TestAnswersBecomeTheDomainsErrors(t *testing.T) {
 	f := newFixture(t)
 	for status, want := range map[int]string{403: "refused", 404: "not found", 408: "unclear", 410: "gone", 422: "refused", 500: "unclear", 502: "unclear"} {
-		f.gh.Inject(fakegithub.Fault{On: "GET */pulls/*", Status: status})
+		lift := f.gh.Inject(fakegithub.Fault{On: "GET */pulls/*", Status: status, Times: fakegithub.Always})
 		wantKind(t, f.read(), want)
+		lift()
 	}
 	wantKind(t, f.read(), "ok")
 }

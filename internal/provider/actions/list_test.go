@@ -18,7 +18,7 @@ func TestListingGetsPastTheCapAndResumesAfterAnError(t *testing.T) {
 		newest = f.fake.Start(fakegithub.Workflow{Name: "CI", Conclusion: "startup_failure"})
 		f.clock.Advance(time.Duration(i%2) * time.Second)
 	}
-	f.gh.Inject(fakegithub.Fault{On: "GET */runs", Skip: 11, Status: 502})
+	f.gh.Inject(fakegithub.Fault{On: "GET */runs", Skip: 11, Status: 403})
 	equal(t, f.List(t.Context(), f.repo, &listing) != nil, true)
 	equal(t, f.List(t.Context(), f.repo, &listing), nil)
 	equal(t, []any{len(listing.Runs), listing.Runs[0].Key}, []any{listingCap + 150, keyOf(newest.ID)})
