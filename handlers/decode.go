@@ -26,7 +26,7 @@ type repoEffects func(context.Context, store.Delivery, ci.Repo) error
 type payload struct {
 	Action       string           `json:"action"`
 	Installation *gh.Installation `json:"installation"`
-	Repository   *gh.Repository   `json:"repository"`
+	Repository   eventRepository  `json:"repository"`
 	Sender       *gh.User         `json:"sender"`
 
 	CheckRun    *gh.CheckRun     `json:"check_run"`
@@ -39,15 +39,27 @@ type payload struct {
 	Added        []*gh.Repository `json:"repositories_added"`
 	Removed      []*gh.Repository `json:"repositories_removed"`
 
+	// A push event has these at its top.
+	Ref     string         `json:"ref"`
+	Forced  bool           `json:"forced"`
+	Commits []changedFiles `json:"commits"`
+
 	// A status event has these at its top.
 	gh.RepoStatus
 	SHA      string       `json:"sha"`
 	Branches []*gh.Branch `json:"branches"`
 }
 
+// eventRepository hides the organization, which a push gives as a bare name.
+type eventRepository struct {
+	gh.Repository
+	Organization json.RawMessage `json:"organization"`
+}
+
 var decoders = map[string]func(payload) (effects, error){
 	"check_run":                 inRepo(checkRun),
 	"workflow_run":              inRepo(workflowRun),
+	"push":                      inRepo(push),
 	"status":                    inRepo(status),
 	"pull_request":              inRepo(pullRequest),
 	"issue_comment":             inRepo(issueComment),
@@ -92,7 +104,7 @@ func inRepo(decoder func(payload) (repoEffects, error)) func(payload) (effects, 
 		if err != nil || apply == nil || p.Installation.GetID() == 0 {
 			return nil, err
 		}
-		seen := github.RepoOf(p.Repository, p.Installation.GetID())
+		seen := github.RepoOf(&p.Repository.Repository, p.Installation.GetID())
 		if seen.GitHubID == 0 || seen.Owner == "" || seen.Name == "" {
 			return nil, missing("repository")
 		}

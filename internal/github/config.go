@@ -7,9 +7,10 @@ import (
 	"github.com/mulligan-ci/mulligan/internal/ci"
 )
 
+// The configuration is at ConfigPath, in a repository or else in its OwnersRepo.
 const (
-	configPath = ".github/mulligan.yml"
-	ownersRepo = ".github"
+	ConfigPath = ".github/mulligan.yml"
+	OwnersRepo = ".github"
 )
 
 // Config reads the default branch's file, or else the one in the owner's
@@ -19,7 +20,7 @@ func (c *Client) Config(ctx context.Context, repo ci.Repo) (ci.ConfigFile, error
 	if !errors.Is(err, ci.ErrNotFound) {
 		return file, err
 	}
-	repo.Name = ownersRepo
+	repo.Name = OwnersRepo
 	file, err = c.configIn(ctx, repo)
 	if errors.Is(err, ci.ErrNotFound) || Refused(err) && !errors.Is(err, errUnreadable) {
 		return ci.ConfigFile{}, nil
@@ -27,10 +28,10 @@ func (c *Client) Config(ctx context.Context, repo ci.Repo) (ci.ConfigFile, error
 	return file, err
 }
 
-var errUnreadable error = &ci.Refusal{Reason: configPath + " is not a file of at most 1 MB."}
+var errUnreadable error = &ci.Refusal{Reason: ConfigPath + " is not a file of at most 1 MB."}
 
 func (c *Client) configIn(ctx context.Context, repo ci.Repo) (ci.ConfigFile, error) {
-	file, _, _, err := c.API(repo).Repositories.GetContents(ctx, repo.Owner, repo.Name, configPath, nil)
+	file, _, _, err := c.API(repo).Repositories.GetContents(ctx, repo.Owner, repo.Name, ConfigPath, nil)
 	if err != nil {
 		return ci.ConfigFile{}, err
 	}

@@ -19,6 +19,7 @@ default_events:
   - issue_comment
   - issues
   - pull_request
+  - push
   - repository
   - status
   - workflow_run

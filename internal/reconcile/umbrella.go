@@ -38,8 +38,11 @@ func (w *worker) wakeUmbrella(ctx context.Context, tx store.Tx, belongs bool, de
 
 // umbrella brings the repository's umbrella issue up to date.
 func (w *worker) umbrella(ctx context.Context) error {
-	if w.config.Observe || w.config.Umbrella.Off || w.repo.Config.ReadAt.IsZero() {
+	if w.repo.Config.ReadAt.IsZero() {
 		return nil
+	}
+	if err := w.readConfigIfOld(ctx); err != nil || w.config.Observe || w.config.Umbrella.Off {
+		return err
 	}
 	post, err := w.Store.Post(ctx, w.repo.ID, ci.UmbrellaPost)
 	if err != nil {
@@ -75,7 +78,8 @@ func (w *worker) umbrella(ctx context.Context) error {
 
 func (w *worker) writeUmbrella(ctx context.Context, post *ci.Post, content stats.Report, body string) error {
 	if post.State != ci.PostWritten {
-		if err := w.findUmbrella(ctx, post); err != nil {
+		// Only after a call that may have arrived is the list indispensable.
+		if err := w.findUmbrella(ctx, post); err != nil && (post.State != "" || !final(err)) {
 			return err
 		}
 	}

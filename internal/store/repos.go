@@ -115,6 +115,11 @@ func (t Tx) MarkInstalled(ctx context.Context, repo int64, at time.Time) error {
 	return t.do(ctx, `UPDATE repos SET installed_at = $2 WHERE id = $1 AND installed_at = 0`, repo, at)
 }
 
+// FillDefaultBranch stores a repository's default branch, unless that is known.
+func (t Tx) FillDefaultBranch(ctx context.Context, repo int64, branch string) error {
+	return t.do(ctx, `UPDATE repos SET default_branch = $2 WHERE id = $1 AND default_branch = ''`, repo, branch)
+}
+
 // MarkSwept notes how far the sweep has looked.
 func (t Tx) MarkSwept(ctx context.Context, repo int64, at time.Time) error {
 	return t.do(ctx, `UPDATE repos SET swept_at = $2 WHERE id = $1`, repo, at)
@@ -132,6 +137,13 @@ func (t Tx) SaveConfig(ctx context.Context, repo int64, config ci.ConfigState) e
 		UPDATE repos SET config_text = CASE WHEN $2 THEN $3 ELSE config_text END,
 			config_error = $4, config_source = $5, config_read_at = $6
 		WHERE id = $1`, repo, config.Good, config.Text, config.Error, config.Source, config.ReadAt)
+}
+
+// OutdateConfigs makes the configuration of an installation's repository, or with
+// a zero repo of all of them, look as if it had been read long ago.
+func (t Tx) OutdateConfigs(ctx context.Context, installation, repo int64) error {
+	return t.do(ctx, `UPDATE repos SET config_read_at = $4 WHERE installation_id = $1 AND (id = $2 OR $3)`,
+		installation, repo, repo == 0, time.Unix(1, 0))
 }
 
 // LockRepo makes transactions that decide for one repository take turns, and
