@@ -155,7 +155,7 @@ func TestARetryThatGitHubRefusesIsExplainedAndNotRepeated(t *testing.T) {
 	w.skip(31 * day)
 	w.say(pull, Maintainer, "/retry")
 	w.skip(time.Hour)
-	w.replies(pull, 1).has("30 days")
+	w.replies(pull, 1).has("over a month ago")
 	if calls := w.gh.Calls(Rerun); len(calls) > 1 {
 		t.Errorf("%d calls to re-run", len(calls))
 	}
@@ -243,4 +243,11 @@ func TestRetryKeepsToWholeWorkflowsAndIgnoredJobs(t *testing.T) {
 	w.wantAccepted(pull, "author", "/retry")
 	w.wantExecutions(tests, map[string]int{"canary": 1, "test": 2})
 	w.wantExecutions(gpu, map[string]int{"start runner": 2, "kernels": 2})
+}
+
+func TestTheCommentTellsOfARetryThatWaits(t *testing.T) {
+	w := newWorld(t, "")
+	pull, _ := w.pullWith(Job("test", wrongSum), Job("slow", Hold()))
+	w.wantAccepted(pull, Maintainer, "/retry")
+	w.comment(pull).line("When it ends", Maintainer)
 }

@@ -135,3 +135,14 @@ func TestCommentNeverStillReruns(t *testing.T) {
 	w.wantAttempts(run, 2)
 	w.wantNoComment(pull)
 }
+
+func TestTheCommentIsNotGreenBeforeTheNewCommitHasRun(t *testing.T) {
+	w := newWorld(t, "")
+	pull, _ := w.pullWith(Job("test", wrongSum))
+	pull.Push()
+	w.settle()
+	w.comment(pull).headline().has("so far").lacks("✅")
+	pull.Run("CI", Job("test"))
+	w.settle()
+	w.comment(pull).headline().has("✅")
+}

@@ -67,6 +67,21 @@ func TestAChangeOfConfigurationIsSeenWithoutItsWebhook(t *testing.T) {
 	w.wantAttempts(run, 1)
 }
 
+func TestAPushOfObserveModeStopsAllWritesAtOnce(t *testing.T) {
+	for _, holder := range []string{"acme/widgets", "acme/.github"} {
+		t.Run(holder, func(t *testing.T) {
+			w := newWorld(t, "")
+			pull, _ := w.pullWith(Job("test", lockTaken))
+			w.pushWith(Job("test", wrongSum))
+			writes := len(w.gh.Calls(AnyWrite))
+			w.gh.Repo(holder).SetConfig("mode: observe")
+			pull.Push()
+			w.pushWith(Job("test"))
+			w.wantCalls(AnyWrite, writes)
+		})
+	}
+}
+
 func TestARepositorysSignaturesOverruleThePack(t *testing.T) {
 	w := newWorld(t, `
 disable: [disk-full]

@@ -105,8 +105,67 @@ func TestEachReadIsTriedAgain(t *testing.T) {
 			w := newWorld(t, "")
 			w.gh.ExpireTokens()
 			w.strike(Fault{On: read, Status: http.StatusInternalServerError})
-			w.gh.Inject(Fault{On: read, Reset: true, Times: 2})
+			w.gh.Inject(Fault{On: read, Reset: true, Times: 4})
 			w.playEveryWrite(1)
+		})
+	}
+}
+
+func TestARerunGoesOutThoughTwoReadsInThreeFail(t *testing.T) {
+	w := newWorld(t, "")
+	w.pushWith(Job("build"))
+	reads := "GET /repos/*|" + DownloadLog
+	for range 15 {
+		w.gh.Inject(Fault{On: reads, Status: http.StatusBadGateway, Times: 2})
+		w.gh.Inject(Fault{On: reads})
+	}
+	_, run := w.pullWith(Job("build", networkDown, Hold()))
+	w.wantAttempts(run, 2)
+}
+
+func TestAJobIsJudgedByItsLogWhenItsAnnotationsKeepFailing(t *testing.T) {
+	w := newWorld(t, "")
+	w.gh.Inject(Fault{On: "GET */annotations", Status: http.StatusInternalServerError, Times: Always})
+	pull, _ := w.pullWith(Job("test", wrongSum))
+	w.wait(retryWithin)
+	w.comment(pull).verdict("test", "real").has("TestTotal")
+}
+
+func TestAComparisonThatKeepsFailingOnlyDelaysTheComment(t *testing.T) {
+	w := newWorld(t, "")
+	pull := w.repo.OpenPull("author")
+	w.pushWith(Job("test", wrongSum))
+	w.pushWith(Job("test"))
+	w.strike(Fault{On: "GET */compare/*", Status: http.StatusInternalServerError, Times: Always})
+	pull.Run("CI", Job("test", wrongSum))
+	w.waitOutRetries(4)
+	w.comment(pull).has("TestTotal")
+}
+
+func TestAFalse404DoublesNoComment(t *testing.T) {
+	w := newWorld(t, "")
+	w.strike(Fault{On: EditComment, Status: http.StatusNotFound})
+	w.playEveryWrite(1)
+}
+
+func TestAListOfJobsThatLagsBehindItsRunIsReadAgain(t *testing.T) {
+	const stale = `{"jobs": [{"id": %d, "name": "build", "status": "completed", "conclusion": "failure"},
+		{"id": %d, "name": "test", "status": "in_progress"}]}`
+	for name, empty := range map[string]bool{"empty": true, "with a job still going": false} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t, "")
+			w.gh.FilterDeliveries(DropAll)
+			pull, run := w.pullWith(Job("build", Hold(), Pass()), Job("test", wrongSum))
+			body := fmt.Sprintf(stale, run.JobID("build"), run.JobID("test"))
+			if empty {
+				body = `{"jobs": []}`
+			}
+			w.strike(Fault{On: "GET */jobs", Status: http.StatusOK, Body: body})
+			w.gh.FilterDeliveries(OnlyFailedChecks)
+			run.Finish("build", networkDown)
+			w.wait(retryWithin)
+			w.wantAttempts(run, 1)
+			w.comment(pull).verdict("test", "real").verdict("build", "infrastructure")
 		})
 	}
 }

@@ -36,11 +36,13 @@ func TestAPushEndsASoak(t *testing.T) {
 	w := newWorld(t, "")
 	pull, run := w.pullWith(Job("test", Pass(), Hold()))
 	w.wantAccepted(pull, Maintainer, "/mulligan soak 10")
+	w.comment(pull).has("10 runs to go")
 	pull.Push()
 	next := pull.Run("CI", Job("test"))
 	run.Finish("test", Pass())
 	w.wantLeftAlone(run, 2)
 	w.wantAttempts(next, 1)
+	w.comment(pull).has(run.Commit()[:7]).line("0 of 1 failed", "push")
 }
 
 func TestASoakLeavesOutAWorkflowThatDeployed(t *testing.T) {

@@ -118,7 +118,7 @@ func (w *world) wantTheMainLoop() {
 
 	w.wantAttempts(w.pushWith(Job("build", diskFull, Pass())), 2)
 	w.wait(time.Minute)
-	w.umbrella().has("2 of 6")
+	w.umbrella().has("2 of 6").line("Default branch", "1 of 2")
 	w.wantCalls(Rerun, 3)
 }
 
@@ -174,6 +174,47 @@ func TestTheLoopOutlivesRoutesThatAreNotThere(t *testing.T) {
 	})
 	w.restart()
 	w.wantTheMainLoop()
+}
+
+func TestTheUmbrellaIsOpenedWithoutTheAppsNameOrAListOfIssues(t *testing.T) {
+	w := newWorld(t, "")
+	w.strike(Fault{On: "GET /app", Times: Always, Status: http.StatusForbidden})
+	w.strike(Fault{On: "GET */issues", Times: Always, Status: http.StatusNotFound})
+	w.pushWith(Job("test", wrongSum))
+	w.umbrella().has("TestTotal")
+}
+
+func TestAFixIsPlacedWithoutTheRouteForCommits(t *testing.T) {
+	w, tracking := trackedFlake(t)
+	w.strike(Fault{On: "GET */commits/*", Times: Always, Status: http.StatusNotFound})
+	tracking.Close()
+	w.settle()
+	w.wantAttempts(w.pushWith(Job("test", lockTaken, Pass())), 1)
+}
+
+func TestABarePassingCheckTellsOfAPersonsRerun(t *testing.T) {
+	const least = `action installation repository id name full_name owner login check_run status conclusion head_sha app slug`
+	w := newWorld(t, "")
+	w.gh.FilterDeliveries(func(e Event) int {
+		if e.Name == "check_run" {
+			return 1
+		}
+		return 0
+	})
+	w.deliverOnly(least)
+	pull, run := w.pullWith(Job("test", wrongSum, Pass()))
+	run.RerunFailed()
+	w.settle()
+	w.comment(pull).headline().has("passed")
+}
+
+func TestARunsAgeIsLeftToGitHub(t *testing.T) {
+	w := newWorld(t, "", func(s *app.Settings) {
+		now := s.Now
+		s.Now = func() time.Time { return now().Add(90 * day) }
+	})
+	run := w.repo.OpenPull("author").Run("CI", Job("build", networkDown, Hold()))
+	w.eventually("the re-run", func() bool { return run.Attempt() == 2 })
 }
 
 func TestTheLoopNeedsNoFilterOfAList(t *testing.T) {

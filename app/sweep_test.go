@@ -1,6 +1,7 @@
 package app_test
 
 import (
+	"fmt"
 	"net/http"
 	"testing"
 	"time"
@@ -165,4 +166,28 @@ func TestASweepIntervalOfZeroTurnsItOff(t *testing.T) {
 	w := deafWorld(t, func(s *app.Settings) { s.SweepInterval = 0 })
 	_, run := w.pullWith(Job("build", networkDown, Pass()))
 	w.wantLeftAlone(run, 1)
+}
+
+func TestTheSweepTakesACommandOnAPullRequestThatIsLinkedAsAnIssue(t *testing.T) {
+	w := deafWorld(t)
+	pull, run := w.pullWith(Job("test", wrongSum, Pass()))
+	w.strike(Fault{On: "GET */issues/comments", Status: http.StatusOK, Body: fmt.Sprintf(
+		`[{"id": %d, "body": "/retry", "user": {"login": %q}, "created_at": %q, "html_url": "https://github.example.com/acme/widgets/issues/1"}]`,
+		pull.Say(Maintainer, "/retry"), Maintainer, w.Clock.Now().Format(time.RFC3339))})
+	w.sweep()
+	w.wantAttempts(run, 2)
+}
+
+func TestTheSweepReachesBackToAnInstallationThatWasAnnouncedLate(t *testing.T) {
+	w := newWorld(t, "")
+	w.gh.DeliverTo("")
+	w.repo.Installation().InstallNow()
+	w.gh.Flush()
+	announcement := w.gh.Deliveries()
+	w.Clock.Advance(time.Hour)
+	_, run := w.pullWith(Job("build", networkDown, Pass()))
+	w.gh.DeliverTo(w.WebhookURL)
+	w.gh.Redeliver(announcement...)
+	w.sweep()
+	w.wantAttempts(run, 2)
 }

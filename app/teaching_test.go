@@ -78,3 +78,13 @@ func TestTheUmbrellasSuggestionWorksAsPasted(t *testing.T) {
 	pull, _ := w.pullWith(Job("test", racy(7), Hold()))
 	w.comment(pull).verdict("test", "flaky")
 }
+
+func TestALessonFindsAFailureThatNoWebhookHasToldOf(t *testing.T) {
+	w := newWorld(t, "")
+	w.gh.FilterDeliveries(DropAll)
+	pull, run := w.pullWith(Job("test", lockTaken, Hold()))
+	w.gh.FilterDeliveries(nil)
+	w.wantAccepted(pull, Maintainer, "/mulligan flaky test")
+	w.wantAttempts(run, 2)
+	w.comment(pull).verdict("test", "flaky")
+}

@@ -26,6 +26,10 @@ func installation(p payload) (effects, error) {
 				return err
 			}
 		}
+		since := d.Received
+		if created := p.Installation.GetCreatedAt().Time; p.Action == "created" && !created.IsZero() && created.Before(since) {
+			since = created // the delivery may be late
+		}
 		for _, added := range slices.Concat(p.Repositories, p.Added) {
 			seen := github.RepoOf(added, id)
 			if seen.GitHubID == 0 || seen.Owner == "" {
@@ -36,7 +40,7 @@ func installation(p payload) (effects, error) {
 				return err
 			}
 			if p.Action == "created" || p.Action == "added" {
-				if err := d.MarkInstalled(ctx, repo.ID, d.Received); err != nil {
+				if err := d.MarkInstalled(ctx, repo.ID, since); err != nil {
 					return err
 				}
 			}

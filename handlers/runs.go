@@ -2,6 +2,7 @@ package handlers
 
 import (
 	"context"
+	"slices"
 	"strconv"
 
 	"github.com/mulligan-ci/mulligan/internal/ci"
@@ -25,16 +26,38 @@ func checkRun(p payload) (repoEffects, error) {
 		if report.Result.Red() {
 			return d.Wake(ctx, ci.RunSubject(ci.KindRun, repo.ID, run))
 		}
-		// A passing job costs no call, unless it shows that somebody has re-run a red run.
-		stored, err := d.Attempts(ctx, repo.ID, run)
-		if err != nil || len(stored.Attempts) == 0 || !stored.Latest().Result.Red() || awaitsOurRerun(stored) {
-			return err
+		runs := []ci.RunID{run}
+		if !linked {
+			var err error
+			if runs, err = d.RedRunsOf(ctx, repo.ID, report.Commit); err != nil {
+				return err
+			}
 		}
-		if !report.Time().After(stored.Latest().Finished) {
-			return nil
+		for _, run := range runs {
+			news, err := showsRerun(ctx, d, repo, run, report)
+			if err == nil && news {
+				err = d.Wake(ctx, ci.RunSubject(ci.KindRun, repo.ID, run))
+			}
+			if err != nil {
+				return err
+			}
 		}
-		return d.Wake(ctx, ci.RunSubject(ci.KindRun, repo.ID, run))
+		return nil
 	}, nil
+}
+
+// showsRerun reports whether a job that has not failed shows that somebody has
+// re-run a red run. Any other costs no call.
+func showsRerun(ctx context.Context, d store.Delivery, repo ci.Repo, id ci.RunID, report ci.Report) (bool, error) {
+	run, err := d.Attempts(ctx, repo.ID, id)
+	if err != nil || len(run.Attempts) == 0 || !run.Latest().Result.Red() || awaitsOurRerun(run) {
+		return false, err
+	}
+	if report.Time().After(run.Latest().Finished) {
+		return true, nil
+	}
+	run, err = d.Run(ctx, repo.ID, id)
+	return slices.ContainsFunc(run.Jobs, func(job ci.Job) bool { return job.Name == report.Name && job.Result.Red() && run.Current(job) }), err
 }
 
 func workflowRun(p payload) (repoEffects, error) {

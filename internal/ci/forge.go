@@ -86,6 +86,7 @@ type Directory interface {
 
 // Code reads a repository's commits, pull requests and people.
 type Code interface {
+	DefaultBranch(ctx context.Context, repo Repo) (string, error)
 	// Config reads the default branch's file, or else the owner's.
 	Config(ctx context.Context, repo Repo) (ConfigFile, error)
 	Pull(ctx context.Context, repo Repo, number int) (Pull, error)

@@ -19,17 +19,27 @@ import (
 // Commit resolves a branch or an abbreviated commit.
 func (c *Client) Commit(ctx context.Context, repo ci.Repo, ref string) (string, error) {
 	commit, err := c.commit(ctx, repo, ref)
-	return commit.GetSHA(), err
+	if !errors.Is(err, ci.ErrNotFound) || errors.Is(err, errNoCommit) {
+		return commit.GetSHA(), err
+	}
+	// A 404 is not GitHub's word for a bad name, so it is the route that is missing.
+	same, _, err := c.API(repo).Repositories.CompareCommits(ctx, repo.Owner, repo.Name, ref, ref, &gh.ListOptions{PerPage: 1})
+	if sha := same.GetMergeBaseCommit().GetSHA(); sha != "" || err != nil {
+		return sha, err
+	}
+	return "", errNoCommit
 }
+
+var errNoCommit = fmt.Errorf("no such commit: %w", ci.ErrNotFound)
 
 func (c *Client) commit(ctx context.Context, repo ci.Repo, ref string) (*gh.RepositoryCommit, error) {
 	if ref == "" || strings.Contains(ref, "..") { // no ref has two dots, and a path would climb by them
-		return nil, ci.ErrNotFound
+		return nil, errNoCommit
 	}
 	commit, _, err := c.API(repo).Repositories.GetCommit(ctx, repo.Owner, repo.Name, escapeRef(ref), &gh.ListOptions{PerPage: 1})
 	switch {
 	case Refused(err, "no commit found"):
-		return nil, ci.ErrNotFound
+		return nil, errNoCommit
 	case err == nil && commit.GetSHA() == "":
 		return nil, fmt.Errorf("GitHub's answer for %q names no commit", ref)
 	}

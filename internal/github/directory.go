@@ -50,6 +50,12 @@ func (c *Client) Repo(ctx context.Context, owner, name string) (ci.Repo, error) 
 	return RepoOf(found, 0), err
 }
 
+// DefaultBranch asks for what an abridged payload leaves out.
+func (c *Client) DefaultBranch(ctx context.Context, repo ci.Repo) (string, error) {
+	found, _, err := c.API(repo).Repositories.Get(ctx, repo.Owner, repo.Name)
+	return found.GetDefaultBranch(), err
+}
+
 // RepoOf converts a repository from the API or a webhook.
 func RepoOf(r *gh.Repository, installation int64) ci.Repo {
 	_, name, _ := strings.Cut(r.GetFullName(), "/")

@@ -21,7 +21,7 @@ func (c *Client) login(ctx context.Context) (string, error) {
 		return login, nil
 	}
 	app, _, err := c.AppAPI().Apps.Get(ctx, "")
-	if err != nil && !errors.Is(err, ci.ErrNotFound) {
+	if err != nil && !errors.Is(err, ci.ErrNotFound) && !Refused(err) {
 		return "", fmt.Errorf("read the App's name: %w", err)
 	}
 	c.mu.Lock()

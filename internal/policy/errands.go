@@ -43,7 +43,8 @@ func (s Snapshot) retry(errand ci.Errand, made []ci.Rerun) Plan {
 	case len(wanted) == 0 && (len(made) > 0 || s.Run.Latest().Number > errand.Attempt):
 		return Plan{Decision: grounds}
 	case s.Run.Latest().Result == ci.Running && len(made) == 0:
-		return ruled(ci.StillGoing)
+		grounds.Ruling = ci.StillGoing
+		return Plan{Decision: grounds}
 	case len(wanted) == 0:
 		return ruled(ci.RunPassed)
 	case errand.Trusted:

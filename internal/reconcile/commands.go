@@ -82,7 +82,8 @@ func (w *worker) weigh(ctx context.Context, request *ci.Request, earlier []ci.Re
 		return answer{}, err
 	}
 	var pull ci.Pull
-	if request.OnPull {
+	// The sweep has only a comment's address to tell a pull request by.
+	if request.OnPull || (request.Trusted && (request.Verb == ci.Retry || request.Verb == ci.Soak || request.Verb == ci.Teach)) {
 		if pull, err = w.readPull(ctx, request.Thread); err != nil && !missing(err) {
 			return answer{}, err
 		}

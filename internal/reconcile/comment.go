@@ -14,8 +14,11 @@ import (
 
 // comment brings a pull request's comment up to date, from the stored rows.
 func (w *worker) comment(ctx context.Context, number int) error {
+	if err := w.readConfigIfOld(ctx); err != nil || w.config.Observe {
+		return err
+	}
 	post, err := w.Store.Post(ctx, w.repo.ID, ci.CommentPost(number))
-	if err != nil || w.config.Observe {
+	if err != nil {
 		return err
 	}
 	seen, found, err := w.Store.Pull(ctx, w.repo.ID, number)
@@ -31,7 +34,7 @@ func (w *worker) comment(ctx context.Context, number int) error {
 			view, err = w.commentView(ctx, seen.Pull)
 		}
 	}
-	if err != nil || (view.AwaitsLog && len(view.Failed) == 0) || (w.config.Comment == config.CommentNever && len(view.Soaks) == 0) {
+	if err != nil || (view.AwaitsLog && len(view.Failed) == 0) || (w.config.Comment == config.CommentNever && !soaksHead(view)) {
 		return err
 	}
 	post, err = w.publish(ctx, draft{
@@ -43,8 +46,12 @@ func (w *worker) comment(ctx context.Context, number int) error {
 	return err
 }
 
+func soaksHead(view render.Comment) bool {
+	return len(view.Soaks) > 0 && view.Soaks[0].Run.Commit == view.Commit
+}
+
 func (w *worker) worthAComment(view render.Comment) bool {
-	return len(view.Soaks) > 0 || slices.ContainsFunc(view.Failed, func(f render.FailedJob) bool {
+	return soaksHead(view) || slices.ContainsFunc(view.Failed, func(f render.FailedJob) bool {
 		excused := f.Judgement.Verdict.Excused() || f.Judgement.Verdict == ci.Persistent
 		switch {
 		case f.Job.Soft:
@@ -63,6 +70,7 @@ func (w *worker) commentView(ctx context.Context, pull ci.Pull) (view render.Com
 		return view, err
 	}
 	runs = latestOfEach(withoutOldQueueRuns(runs), func(run ci.StoredRun) ci.Run { return run.Run })
+	view.Ended = len(runs) > 0 && !slices.ContainsFunc(runs, func(run ci.StoredRun) bool { return run.Latest().Result == ci.Running })
 	for i := range runs {
 		for _, job := range runs[i].Jobs {
 			if w.config.Ignore.Match(job.Name) {

@@ -9,8 +9,12 @@ import (
 	"github.com/mulligan-ci/mulligan/internal/policy"
 )
 
-// A base failure that has been fixed excuses branches that lack the fix for this long.
-const fixedBaseMemory = 7 * 24 * time.Hour
+const (
+	// A base failure that has been fixed excuses branches that lack the fix for this long.
+	fixedBaseMemory = 7 * 24 * time.Hour
+	// GitHub can fail for good on a large comparison, and the comment can't wait for that.
+	comparePatience = time.Minute
+)
 
 // judge gathers what history says of the run's failures, and has the policy judge them.
 func (w *worker) judge(ctx context.Context, o *observation) error {
@@ -76,11 +80,19 @@ func (h historian) contains(ctx context.Context, ancestor string) (bool, error) 
 		return has, nil
 	}
 	has, err := h.Forge.Contains(ctx, h.repo.Repo, h.o.Commit, ancestor)
-	if err != nil && !final(err) {
+	if err != nil && !final(err) && (postponed(err) || ctx.Err() != nil || !h.waitedEnough()) {
 		return false, err
 	}
 	h.contained[ancestor] = has
 	return has, nil
+}
+
+func (h historian) waitedEnough() bool {
+	var read time.Time
+	for _, reading := range h.o.Readings {
+		read = later(read, reading.At)
+	}
+	return h.Now().Sub(read) >= comparePatience
 }
 
 func (h historian) findFixes(ctx context.Context, jobs []ci.Job) error {

@@ -32,7 +32,11 @@ func (r logReader) read(ctx context.Context, job ci.Job, reading ci.Reading) (ci
 	findings, err := r.inspect(ctx, job)
 	if err != nil {
 		reading.Log, err = r.stateAfter(ctx, job, reading, err)
-		return reading, err
+		// On GitHub, the log of a job that failed by itself tells enough without its annotations.
+		if _, onGitHub := r.provider.(ci.Catalog); !onGitHub || job.Result != ci.Failed || reading.Log != ci.LogUnreadable {
+			return reading, err
+		}
+		findings = ci.Findings{Dimensions: ci.Dimensions{}}
 	}
 	reading.Stop, reading.StoppedBy, reading.Dimensions = findings.Stop, findings.StoppedBy, findings.Dimensions
 	facts := classifier.Job{Name: job.Name, FailedStep: job.FailedStep, Notes: findings.Notes, Now: r.Now()}

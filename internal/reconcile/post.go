@@ -58,7 +58,13 @@ func (w *worker) write(ctx context.Context, post *ci.Post, d draft) error {
 			}
 			return w.savePost(ctx, post, ci.PostWritten, digest(d.text))
 		}
-		post.GitHubID, post.State = 0, "" // somebody deleted it
+		// Somebody deleted it, unless the list still has it.
+		if comments, listErr := w.Forge.Comments(ctx, w.repo.Repo, d.thread); listErr != nil {
+			return listErr
+		} else if slices.ContainsFunc(comments, func(c ci.Comment) bool { return c.ID == post.GitHubID }) {
+			return errors.New("GitHub lists a comment that it could not find to edit")
+		}
+		post.GitHubID, post.State = 0, ""
 	}
 	if !d.start {
 		return w.savePost(ctx, post, "", "")

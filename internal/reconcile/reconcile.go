@@ -104,6 +104,9 @@ func (r *Reconciler) Work(ctx context.Context, subject ci.Subject) error {
 }
 
 func (w *worker) work(ctx context.Context, subject ci.Subject) error {
+	if err := w.findDefaultBranch(ctx); err != nil {
+		return err
+	}
 	switch subject.Kind {
 	case ci.KindRun:
 		if subject.Run().Provider == unreachableName {

@@ -1,6 +1,7 @@
 package reconcile
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -9,18 +10,26 @@ import (
 	"github.com/mulligan-ci/mulligan/internal/render"
 )
 
-// soaks returns how far the latest soak of a pull request's head has got, run by run.
+// soaks returns how far a pull request's latest soak has got, run by run. Its
+// count outlives a push, to be compared with the next.
 func (w *worker) soaks(ctx context.Context, pull ci.Pull, runs []ci.StoredRun) ([]render.Soak, error) {
 	requests, err := w.Store.Requests(ctx, w.repo.ID, pull.Number)
 	requests = slices.DeleteFunc(requests, func(q ci.Request) bool {
-		return q.Verb != ci.Soak || q.Head != pull.Commit || (q.State != ci.RequestOpen && q.State != ci.RequestDone)
+		return q.Verb != ci.Soak || (q.State != ci.RequestOpen && q.State != ci.RequestDone)
 	})
 	if err != nil || len(requests) == 0 {
 		return nil, err
 	}
-	errands, err := w.Store.Errands(ctx, requests[len(requests)-1].ID)
+	latest := requests[len(requests)-1]
+	errands, err := w.Store.Errands(ctx, latest.ID)
 	if err != nil {
 		return nil, err
+	}
+	outdated := latest.Head != pull.Commit
+	if pull.Commit = latest.Head; outdated {
+		if runs, err = w.Store.RunsOfPull(ctx, w.repo.ID, pull); err != nil {
+			return nil, err
+		}
 	}
 	var soaks []render.Soak
 	for _, errand := range errands {
@@ -32,7 +41,11 @@ func (w *worker) soaks(ctx context.Context, pull ci.Pull, runs []ci.StoredRun) (
 		if err != nil {
 			return nil, err
 		}
-		soaks = append(soaks, soakOf(&runs[i], errand, slices.DeleteFunc(reruns, func(r ci.Rerun) bool { return r.Request != errand.ID })))
+		soak := soakOf(&runs[i], errand, slices.DeleteFunc(reruns, func(r ci.Rerun) bool { return r.Request != errand.ID }))
+		if outdated {
+			soak.Jobs, soak.Ending = nil, cmp.Or(soak.Ending, &ci.Decision{Ruling: ci.Superseded})
+		}
+		soaks = append(soaks, soak)
 	}
 	return soaks, nil
 }

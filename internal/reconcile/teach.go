@@ -16,7 +16,7 @@ const maxLessons = 10
 
 // takeLesson stores the failures of the jobs that a request names as signatures.
 func (w *worker) takeLesson(ctx context.Context, request ci.Request, pull ci.Pull) (answer, error) {
-	runs, err := w.Store.RunsOfPull(ctx, w.repo.ID, pull)
+	runs, err := w.judgedRuns(ctx, pull, request.Text)
 	if err != nil {
 		return answer{}, err
 	}
@@ -62,6 +62,31 @@ func (w *worker) takeLesson(ctx context.Context, request ci.Request, pull ci.Pul
 		}
 		return errors.Join(w.wakeRuns(ctx, tx, affected), w.wakeUmbrella(ctx, tx, true, 0))
 	}}, nil
+}
+
+// judgedRuns returns the runs of a pull request. If none has a failure of the
+// named job, the command may have overtaken it, so it is looked for afresh.
+func (w *worker) judgedRuns(ctx context.Context, pull ci.Pull, name string) ([]ci.StoredRun, error) {
+	runs, err := w.Store.RunsOfPull(ctx, w.repo.ID, pull)
+	if err != nil || slices.ContainsFunc(runs, func(run ci.StoredRun) bool { return len(policy.Picked(latestFailures(run), name)) > 0 }) {
+		return runs, err
+	}
+	current, err := w.headRuns(ctx, pull, func(result ci.Result) bool { return result != ci.Success })
+	if err != nil {
+		return nil, err
+	}
+	for _, run := range current {
+		if !slices.ContainsFunc(policy.Picked(run.Jobs, name), func(job ci.Job) bool { return job.Result.Red() }) {
+			continue
+		}
+		o, err := w.observe(ctx, run.RunID)
+		if _, onGitHub := w.provider(run.Provider).(ci.Catalog); err != nil && onGitHub && !errors.Is(err, errNeverRan) {
+			return nil, err
+		} else if err == nil {
+			runs = append(slices.DeleteFunc(runs, func(stored ci.StoredRun) bool { return stored.RunID == run.RunID }), o.StoredRun)
+		}
+	}
+	return runs, nil
 }
 
 // latestFailures returns each job's last failed execution, even if it has passed since.

@@ -1,6 +1,7 @@
 package reconcile
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
@@ -30,6 +31,25 @@ type worker struct {
 func (r *Reconciler) workerFor(ctx context.Context, repo int64) (*worker, error) {
 	state, _, err := r.Store.Repo(ctx, repo)
 	return &worker{Reconciler: r, repo: state, config: r.parsed(state.Config.Text), source: ci.Live, pullsRead: map[int]ci.Pull{}}, err
+}
+
+// findDefaultBranch completes a repository that only abridged payloads have named.
+func (w *worker) findDefaultBranch(ctx context.Context) error {
+	if w.repo.DefaultBranch != "" {
+		return nil
+	}
+	branch, err := w.Forge.DefaultBranch(ctx, w.repo.Repo)
+	if err != nil && !final(err) {
+		return err
+	}
+	return w.Store.Write(ctx, func(tx store.Tx) (err error) {
+		// The next whole payload corrects a guess.
+		if err := tx.FillDefaultBranch(ctx, w.repo.ID, cmp.Or(branch, "main")); err != nil {
+			return err
+		}
+		w.repo, _, err = tx.Repo(ctx, w.repo.ID)
+		return err
+	})
 }
 
 // provider returns nil for one that is no longer in the providers file.

@@ -20,6 +20,7 @@ type Comment struct {
 	Known     map[string]Known // by signature
 	Soaks     []Soak
 	AwaitsLog bool // a failed job has no verdict yet
+	Ended     bool // some run of the commit has ended, and none is known to be going
 }
 
 // FailedJob is an execution that has a verdict.
@@ -111,7 +112,9 @@ func (c Comment) headline(open, past []FailedJob) string {
 	}
 	if len(open) == 0 {
 		passed := slices.DeleteFunc(slices.Clone(past), func(f FailedJob) bool { return f.Fate != PassedSince })
-		if len(passed) == 0 {
+		if len(passed) == 0 && !c.Ended {
+			return "### ⏳ No job has failed on " + commit + " so far\n"
+		} else if len(passed) == 0 {
 			return "### ✅ No job is failing on " + commit + "\n"
 		}
 		text := fmt.Sprintf("### ✅ %s on %s passed on a re-run: %s\n", Count(len(passed), "failure"), commit, tally(passed))

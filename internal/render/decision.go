@@ -21,6 +21,9 @@ func Explain(d ci.Decision) string {
 	case ci.Rerunning:
 		return explainRerun(d)
 	case ci.StillGoing:
+		if d.Cause == ci.ByRequest {
+			return "The run is still going. When it ends, it is re-run at the request of " + Code(d.Name, nameLimit) + "."
+		}
 		return "The run is still going. mulligan decides on a re-run when it ends."
 	case ci.AwaitsLog:
 		return "Waiting for the log of " + Code(d.Name, nameLimit) + " before deciding on a re-run."
@@ -61,6 +64,8 @@ var fixedReasons = map[ci.Ruling]string{
 	ci.Soaked:        "failures in a soak are counted, never re-run",
 }
 
+const askForIt = ". Comment `/retry` to re-run it"
+
 func whyNot(d ci.Decision) string {
 	name, signature := Code(d.Name, nameLimit), Code(d.Signature, nameLimit)
 	switch d.Ruling {
@@ -69,9 +74,9 @@ func whyNot(d ci.Decision) string {
 	case ci.StillFailing:
 		return name + " was re-run and failed the same way, which ends automatic re-runs"
 	case ci.NoRetry:
-		return "the signature " + signature + " has `retry: false`"
+		return "the signature " + signature + " has `retry: false`" + askForIt
 	case ci.NotTrusted:
-		return "mulligan learned this flake by itself, and `retry.learned` is off. Comment `/retry` to re-run it"
+		return "mulligan learned this flake by itself, and `retry.learned` is off" + askForIt
 	case ci.Futile:
 		return fmt.Sprintf("re-runs don't help with %s (%d of %d passed)", signature, d.Count, d.Limit)
 	case ci.Cancelled:
@@ -88,7 +93,7 @@ func whyNot(d ci.Decision) string {
 	case ci.OverBudget:
 		return fmt.Sprintf("the repository's limit of %s an hour is reached (`retry.per_hour`)", Count(d.Limit, "re-run"))
 	case ci.Paused:
-		return "automatic re-runs were paused by " + name + ". `/mulligan resume` restarts them"
+		return "automatic re-runs were paused by " + name + ", until `/mulligan resume`" + askForIt
 	case ci.Impossible:
 		if d.Detail == "" {
 			return "mulligan can't re-run this check; use its own page"

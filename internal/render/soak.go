@@ -26,7 +26,7 @@ func soakSection(soaks []Soak) string {
 		return ""
 	}
 	var text strings.Builder
-	text.WriteString("\n**Soak**\n\n")
+	text.WriteString("\n**Soak** of " + commitCode(soaks[0].Run.Commit) + "\n\n")
 	for i, soak := range soaks {
 		entry := "- " + named(Link(Code(soak.Run.Workflow, nameLimit), soak.Run.Latest().URL), soak.progress()) + "\n" + soak.failures()
 		if text.Len()+len(entry) > soakRoom {
@@ -47,6 +47,8 @@ func (s Soak) progress() string {
 	case s.Ending == nil && s.Ended < s.Asked:
 		sentences = append(sentences, Count(s.Asked-s.Ended, "run")+" to go.")
 	case s.Ending == nil || s.Ending.Ruling == ci.Soaked:
+	case s.Ending.Ruling == ci.Superseded:
+		sentences = append(sentences, "A push or a newer run ended it.")
 	case s.Ended == 0:
 		sentences = append(sentences, "Left out. "+Explain(*s.Ending))
 	default:

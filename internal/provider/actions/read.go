@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	gh "github.com/google/go-github/v60/github"
 
@@ -15,7 +16,12 @@ import (
 	"github.com/mulligan-ci/mulligan/internal/github"
 )
 
-const readTries = 3
+const (
+	readTries = 3
+	// jobsLag is how far the list of jobs may be behind its run. A job that is
+	// not over by then is stuck, and may stay so for good.
+	jobsLag = time.Minute
+)
 
 // Read costs two calls for a run of up to 100 jobs over all its attempts. The
 // results of earlier attempts are derived from their jobs. Skipped jobs are
@@ -33,14 +39,25 @@ func (p *Provider) Read(ctx context.Context, repo ci.Repo, key string) (ci.Run, 
 		if len(jobs) > attemptOf(source) {
 			continue // it was re-run between the two calls
 		}
+		if p.client.Now().Sub(source.GetUpdatedAt().Time).Abs() < jobsLag && !accountsFor(source, jobs[len(jobs)-1]) {
+			source.Status, source.Conclusion = gh.String("in_progress"), nil
+		}
 		run := describe(source, repo)
 		run.Attempts, run.Jobs = history(source, jobs)
-		if run.NoRerun = whyNoRerun(source, p.client.Now()); run.NoRerun == "" {
+		if run.NoRerun = whyNoRerun(source); run.NoRerun == "" {
 			run.Targets = Targets(run)
 		}
 		return run, nil
 	}
 	return ci.Run{}, fmt.Errorf("run %s lists jobs of an attempt that it does not have yet", key)
+}
+
+// accountsFor is false if a run has failed, and its jobs don't show yet how.
+func accountsFor(run *gh.WorkflowRun, jobs []*gh.WorkflowJob) bool {
+	going := func(job *gh.WorkflowJob) bool {
+		return github.ResultOf(job.GetStatus(), job.GetConclusion()) == ci.Running
+	}
+	return run.GetConclusion() != "failure" || (len(jobs) > 0 && !slices.ContainsFunc(jobs, going))
 }
 
 func attemptOf(run *gh.WorkflowRun) int { return max(run.GetRunAttempt(), 1) }

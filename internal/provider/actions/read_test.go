@@ -70,8 +70,6 @@ func TestRefusals(t *testing.T) {
 	}
 	f.clock.Advance(32 * 24 * time.Hour)
 	equal(t, github.Refused(rerun(ci.Failures), "over a month ago"), true)
-	old := f.read(run)
-	equal(t, []any{len(old.Targets), strings.Contains(old.NoRerun, "30 days")}, []any{0, true})
 	f.fake.Installation().Grant("actions", "read")
 	equal(t, github.Refused(rerun(ci.Failures), "lacks the permission"), true)
 	equal(t, run.Attempt(), 2)

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"time"
 
 	gh "github.com/google/go-github/v60/github"
 
@@ -13,13 +12,10 @@ import (
 	"github.com/mulligan-ci/mulligan/internal/github"
 )
 
-// GitHub's limits on re-running.
-const (
-	maxAge    = 30 * 24 * time.Hour
-	maxReruns = 50
-)
+const maxReruns = 50
 
-func whyNoRerun(run *gh.WorkflowRun, now time.Time) string {
+// whyNoRerun leaves a run's age to GitHub, whose refusal says what its limit is.
+func whyNoRerun(run *gh.WorkflowRun) string {
 	switch {
 	case run.GetConclusion() == "action_required", run.GetStatus() == "action_required":
 		return "The run is waiting for a maintainer's approval."
@@ -27,8 +23,6 @@ func whyNoRerun(run *gh.WorkflowRun, now time.Time) string {
 		return "The workflow could not start, so it has no job to re-run."
 	case attemptOf(run) > maxReruns:
 		return fmt.Sprintf("GitHub allows %d re-runs of one run.", maxReruns)
-	case run.CreatedAt != nil && now.Sub(run.CreatedAt.Time) > maxAge:
-		return "GitHub re-runs nothing that is over 30 days old."
 	}
 	return ""
 }
