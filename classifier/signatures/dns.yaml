@@ -17,6 +17,7 @@
     - 'DNS lookup error|DNS: transient error'
     - 'bad address ''<host>|TemporaryNameServerFailure|A server with the specified hostname could not be found|net::ERR_NAME_RESOLUTION_FAILED'
     - 'getAddrInfo .*does not exist \(Try again\)'
+    - 'code EAI_AGAIN$|getaddrinfo\(\) thread failed to start|Resource temporarily unavailable \(<host>:\d|no such name \(https?://<host>'
   match:
     - 'curl: (6) Could not resolve host: downloads.example.com'
     - 'socket.gaierror: [Errno -3] Temporary failure in name resolution'
@@ -32,6 +33,7 @@
     - 'WARNING: fetching https://apk.example.com/main: DNS lookup error'
     - 'wget: bad address ''dl.example.com'''
     - 'Network.Socket.getAddrInfo (host name: Just "dl.example.com"): does not exist (Try again)'
+    - 'HttpRequestException: Resource temporarily unavailable (api.example.com:443)'
   reject:
     - 'nc: bad address ''db'''
     - 'curl: (6) Could not resolve host: POST'

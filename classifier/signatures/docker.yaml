@@ -3,9 +3,11 @@
   any:
     - 'toomanyrequests:|TOOMANYREQUESTS:'
     - 'You have reached your (?:unauthenticated )?pull rate limit'
+    - 'retry-after: \S+, allowed: \d+/minute'
   match:
     - 'Error response from daemon: toomanyrequests: Rate exceeded'
     - 'You have reached your pull rate limit.'
+    - 'error from registry: retry-after: 1.2ms, allowed: 44000/minute'
   reject: ['Error response from daemon: pull access denied for acme/app']
 
 - id: docker-daemon
@@ -19,6 +21,7 @@
     - 'failed to (?:create|start) (?:shim task|shim|task for container): .*(?:ttrpc: closed|context deadline exceeded)'
     - 'could not find an available, non-overlapping IPv4 address pool|all predefined address pools have been fully subnetted|Error response from daemon: (?:i/o timeout|context deadline exceeded|grpc: the connection is unavailable|layer does not exist)'
     - 'dial unix (?:///)?(?:/var)?/run/(?:containerd|buildkit)/\S+ (?:connect: connection refused|timeout)|ttrpc: closed'
+    - 'failed to solve: (?:DeadlineExceeded|Unavailable): |error creating overlay mount to .*: device or resource busy|parent snapshot \S+ does not exist'
   match:
     - 'Cannot connect to the Docker daemon at unix:///var/run/docker.sock. Is the docker daemon running?'
     - 'error during connect: this error may indicate that the docker daemon is not running'
@@ -28,6 +31,7 @@
     - 'failed to create shim task: ttrpc: closed: unknown'
     - 'Error response from daemon: all predefined address pools have been fully subnetted'
     - 'Error while dialing: dial unix /run/containerd/containerd.sock: connect: connection refused'
+    - 'ERROR: failed to solve: DeadlineExceeded: context deadline exceeded'
   reject:
     - 'permission denied while trying to connect to the Docker daemon socket'
     - 'failed to solve: process "/bin/sh -c make" did not complete successfully: exit code: 2'
@@ -40,11 +44,13 @@
     - 'short read: expected \d+ bytes but got \d+'
     - 'filesystem layer verification failed for digest'
     - 'blob upload (?:unknown|invalid)'
+    - 'failed to read expected number of bytes|error writing layer blob: (?:maximum timeout|failed to reserve cache)'
   match:
     - 'failed to register layer: unexpected EOF'
     - 'failed to compute cache key: short read: expected 4096 bytes but got 0'
     - 'filesystem layer verification failed for digest sha256:ab12'
     - 'error: blob upload unknown to registry'
+    - 'ERROR: failed to solve: failed to read expected number of bytes: unexpected EOF'
   reject:
     - 'failed to compute cache key: "/app/dist": not found'
     - 'manifest for acme/app:9 not found: manifest unknown'

@@ -7,6 +7,7 @@
     - 'Can''t find service: (?:package|activity)'
     - 'ShellCommandUnresponsiveException|INSTALL_FAILED_INSUFFICIENT_STORAGE|Timeout waiting for (?:the )?device to boot|emulator process .*(?:has terminated|was killed)|adb: device offline'
     - 'DeviceException: No online devices found|Unable to start Android emulator|Gradle was not able to complete device setup for'
+    - '(?i:emulator did not come online)|device ''emulator-\d+'' not found|Failure calling service package: Broken pipe'
   match:
     - 'Error: Timeout waiting for emulator to boot.'
     - 'Emulator did not boot within 600 seconds'
@@ -14,6 +15,7 @@
     - 'adb: failed to install app.apk: cmd: Can''t find service: package'
     - 'com.android.ddmlib.ShellCommandUnresponsiveException'
     - 'com.android.builder.testing.api.DeviceException: No online devices found.'
+    - 'adb: failed to install app.apk: cmd: Failure calling service package: Broken pipe (32)'
   reject:
     - 'Failure [INSTALL_FAILED_OLDER_SDK]'
     - 'PANIC: Unknown AVD name [pixel]'
@@ -30,6 +32,7 @@
     - 'Simulator device failed to boot'
     - 'Failed to (?:prepare device .* for impending launch|boot device)|Simulator device (?:failed to launch .*(?:Busy|request timed out)|in an invalid state)|Timed out waiting for AX loaded notification'
     - 'Lost connection to testmanagerd|Failed to establish communication with the test runner'
+    - 'test runner timed out while preparing to run tests|Test runner never began executing tests|\(ipc/mig\) server died'
   match:
     - 'Unable to boot the Simulator. launchd failed to respond.'
     - 'Underlying Error: Failed to start launchd_sim: could not bind to session'
@@ -38,6 +41,7 @@
     - 'Simulator device failed to boot.'
     - 'Timed out waiting for AX loaded notification'
     - 'App (41) encountered an error (Failed to establish communication with the test runner.)'
+    - 'The test runner timed out while preparing to run tests.'
   reject:
     - 'xcodebuild: error: Unable to find a destination matching the provided destination specifier'
     - 'Unable to boot device in current state: Booted'

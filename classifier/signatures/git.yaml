@@ -33,11 +33,13 @@
     - 'Connection (?:closed|reset) by <host> port 22'
     - 'Connection to <host> closed by remote host'
     - 'client_loop: send disconnect: '
+    - 'Connection to <host> port 22: Broken pipe|hung up upon initial contact'
   match:
     - 'kex_exchange_identification: Connection closed by remote host'
     - 'Connection reset by 198.51.100.4 port 22'
     - 'Connection to git.example.com closed by remote host.'
     - 'client_loop: send disconnect: Broken pipe'
+    - 'packet_write_wait: Connection to 198.51.100.4 port 22: Broken pipe'
   reject:
     - 'git@git.example.com: Permission denied (publickey).'
     - 'Host key verification failed.'

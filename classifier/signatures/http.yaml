@@ -31,6 +31,8 @@
     - 'HttpError: Server Error|Net::HTTP(?:ServiceUnavailable|BadGateway|GatewayTime[Oo]ut|InternalServerError)|Something went wrong while executing your query|error parsing HTTP (?:408|50[0234]) response body|during (?:GET|POST|PUT): 50[0234]\b|responseStatus = Status \{statusCode = 50[0234]'
     - '\b(?:GET|HEAD|POST|PUT) https?://<host>\S*:? (?:50[0234]|52[0-7])<end>'
     - '(?:curl(?: error|:) code|HTTP status code) (?:408|50[0234])\b|Internal server error\. Please (?:contact|try)'
+    - '^Code: 50[0234]\. Errors:'
+    - 'The server is busy\.|Error code: 529\b'
   match:
     - 'npm error 502 Bad Gateway - GET https://registry.example.com/left'
     - 'gh: Service Unavailable (HTTP 503)'
@@ -44,6 +46,8 @@
     - 'error parsing HTTP 408 response body: invalid character'
     - 'fatal: GET https://agent.example.com/v3/artifacts: 502'
     - '[ERROR] Failed to get sources of fmt.0.9.0: curl error code 504'
+    - 'Code: 503. Errors:'
+    - 'RestError: The server is busy.'
   reject:
     - 'curl: (22) The requested URL returned error: 404'
     - 'Received status code 501 from server: HTTPS Required'

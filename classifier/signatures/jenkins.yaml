@@ -10,6 +10,7 @@
     - '(?:^|: )Cannot contact \S+: java\.'
     - 'JNLP4-connect connection from .* failed'
     - 'Ping started at \d+ hasn''t completed by|Timed out waiting for websocket connection\. You should increase'
+    - 'Unexpected EOF while receiving the data from the channel|^ERROR: \S+ is offline; cannot locate '
   match:
     - 'Caused: hudson.remoting.ChannelClosedException: Channel "unknown": Remote call on linux-3 failed.'
     - 'java.io.IOException: Unexpected termination of the channel'
@@ -19,6 +20,7 @@
     - 'Cannot contact linux-3: java.lang.InterruptedException'
     - 'java.io.IOException: Remote call on JNLP4-connect connection from 10.0.4.2/10.0.4.2:50112 failed'
     - 'java.util.concurrent.TimeoutException: Ping started at 1772593310098 hasn''t completed by 1772593550098'
+    - 'ERROR: agent-3 is offline; cannot locate jdk17'
   reject:
     - 'java.nio.channels.ClosedChannelException'
     - 'at hudson.remoting.Channel.call(Channel.java:1000)'

@@ -49,11 +49,15 @@
     - 'the server was unable to return a response in the time allotted'
     - 'the server is currently unable to handle the request'
     - 'error dialing backend: '
+    - 'Operation cannot be fulfilled on resourcequotas'
+    - 'has prevented the request from succeeding|request did not complete within (?:the )?(?:requested|allowed) '
   match:
     - 'Error from server: etcdserver: leader changed'
     - 'Error from server (Timeout): the server was unable to return a response in the time allotted'
     - 'Error from server (ServiceUnavailable): the server is currently unable to handle the request'
     - 'error dialing backend: remote error: tls: internal error'
+    - 'Operation cannot be fulfilled on resourcequotas "ci": the object has been modified'
+    - 'Error from server (Timeout): Timeout: request did not complete within requested timeout'
   reject: ['Error from server (Forbidden): pods is forbidden']
 
 - id: cloud-capacity

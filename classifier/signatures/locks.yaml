@@ -13,6 +13,7 @@
     - 'Another installation is (?:already )?in progress'
     - 'Timeout \(\d+s\) when waiting for lock on'
     - 'unable to lock database\)|could not lock database: File exists|config\.dat is locked by another process|snap "\S+" has "\S+" change in progress|LockError: Failed to acquire lock|Unable to obtain lock file access on'
+    - 'Another program is being installed\. Please wait'
   match:
     - 'E: Could not get lock /var/lib/apt/lists/lock. It is held by process 702 (apt-get)'
     - 'E: Unable to acquire the dpkg frontend lock (/var/lib/dpkg/lock-frontend), is another process using it?'
@@ -26,6 +27,7 @@
     - 'Error 1618: Another installation is already in progress.'
     - 'error: Timeout (300s) when waiting for lock on `/home/ci/.cache/uv`'
     - 'error: snap "lxd" has "auto-refresh" change in progress'
+    - 'Another program is being installed. Please wait until that installation is complete.'
   reject:
     - 'E: Unable to acquire the dpkg frontend lock (/var/lib/dpkg/lock-frontend), are you root?'
     - 'error: the lock file Cargo.lock needs to be updated but --locked was passed'

@@ -14,6 +14,7 @@
     - 'You are running out of disk space\. The runner will stop'
     - 'the volume .* is out of space'
     - '[Ii]nsufficient disk space|[Nn]ot enough (?:free )?disk space|Partition \S+ too full|Not enough space to create userdata partition|Thin Pool has \d+ free|ERROR_DISK_FULL'
+    - ': [Dd]isk (?:is )?full\b|\(os error 28\)'
   match:
     - 'cp: error writing ''out/image.raw'': No space left on device'
     - 'LINK : fatal error LNK1180: There is not enough space on the disk.'
@@ -26,6 +27,7 @@
     - 'You are running out of disk space. The runner will stop working when the machine runs out of disk space. Free space left: 0 MB'
     - 'error: You can’t save the file “App.o” because the volume “Data” is out of space.'
     - 'main.obj : fatal error LNK1180: insufficient disk space to complete link'
+    - 'IOException: Disk full. Path /build/app.pak'
   reject:
     - 'Error: ENOSPC: System limit for number of file watchers reached, watch ''/app/src'''
     - 'if (errno == ENOSPC) {'
@@ -82,6 +84,7 @@
     - 'amdgpu.*(?:GPU reset\(\d+\) failed|GPU Recovery Failed|device lost from bus)'
     - '(?:CUDA error|cudaGetDeviceCount\S*).*(?:Error 802|system not yet initialized|ECC error)|GPU requires reset|amdgpu.*ring \S+ timeout'
     - '^No devices were found$|CUDA unknown error - this may be due|nvidia-container-cli: device error: GPU-|Unable to open /dev/kfd read-write: (?:Resource temporarily|Bad address|Cannot allocate|Invalid argument)|CUDA driver initialization failed'
+    - 'over nvlink or a hardware error|NVRM: Xid \(\S+\): 94,|Failed to initialize NVML: Driver Not Loaded'
   match:
     - 'NVRM: GPU 0000:3b:00.0: GPU has fallen off the bus.'
     - 'Unable to determine the device handle for GPU0000:3B:00.0: Unknown Error'
@@ -94,6 +97,7 @@
     - 'amdgpu 0000:0c:00.0: amdgpu: GPU reset(2) failed'
     - 'GPU 3: GPU requires reset'
     - 'No devices were found'
+    - 'Failed to initialize NVML: Driver Not Loaded'
   reject:
     - 'Unable to open /dev/kfd read-write: Permission denied'
     - 'RuntimeError: Found no NVIDIA driver on your system.'

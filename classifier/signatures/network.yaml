@@ -12,6 +12,7 @@
     - 'schannel: (?:failed to receive handshake|server closed abruptly)|CRYPT_E_REVOCATION_OFFLINE'
     - 'peer closed connection without sending TLS close_notify|TLS/SSL connection has been closed \(EOF\)'
     - 'file could not be downloaded: .*Failed to enable crypto'
+    - 'alert internal error|remote error: tls: internal error|SSLException: Tag mismatch|message authentication code incorrect'
   match:
     - 'Get "https://registry.example.com/v2/": net/http: TLS handshake timeout'
     - 'gnutls_handshake() failed: Error in the pull function.'
@@ -24,6 +25,7 @@
     - 'curl: (35) schannel: failed to receive handshake, SSL/TLS connection failed'
     - 'error: peer closed connection without sending TLS close_notify'
     - 'The "https://php.example.com/packages.json" file could not be downloaded: Failed to enable crypto'
+    - 'curl: (35) error:0A000438:SSL routines::tlsv1 alert internal error'
   reject:
     - 'x509: certificate has expired or is not yet valid'
     - 'SSL certificate problem: unable to get local issuer certificate'
@@ -56,6 +58,7 @@
     - '(?:awaiting response\.\.\. |^)No data received\.$'
     - '(?:Get|Head|Post|Put) https?://<host>\S*: (?:unexpected )?EOF|The server unexpectedly closed the connection|rsync: connection unexpectedly closed|The server aborted pending request|^ NoResponseDataReceived$'
     - 'Failed to open stream: HTTP request failed!(?:$|%0A)|ConnectionResetByPeer'
+    - 'curl: \(55\) |Proxy CONNECT aborted|HttpError: other side closed|Connection was closed before we received a valid response|stream was reset: (?:INTERNAL_ERROR|CANCEL|REFUSED_STREAM|PROTOCOL_ERROR)|Got socket exception during request'
   match:
     - 'read tcp 10.0.0.4:50112->198.51.100.4:443: read: connection reset by peer'
     - 'java.net.SocketException: Connection reset'
@@ -73,6 +76,7 @@
     - 'HTTP request sent, awaiting response... No data received.'
     - 'svn: E120108: Error running context: The server unexpectedly closed the connection.'
     - 'file_get_contents(https://php.example.com/a.zip): Failed to open stream: HTTP request failed!'
+    - 'curl: (55) Send failure: Broken pipe'
   reject:
     - 'error: Broken pipe (os error 32)'
     - 'Get "http://127.0.0.1:8080/health": EOF'
@@ -128,6 +132,8 @@
     - 'due to network timeout|Request to https?://<host>\S* timed out after'
     - '^ (?:Connection|Response)Timeout$|GenServer\.call\(:hex_fetcher|599 Internal Exception|Code=-1001 "The request timed out|Read error \(.*\) in headers'
     - 'ConnectionTimedOut\b'
+    - '^ +\d+: operation timed out$|Timeout exceeded when accessing|(?:download|transfer) (?:has )?stalled|Failed downloading https?://<host>\S* - timeout'
+    - 'returned error: 408|connect to remote host \(<host>\): Operation timed out|0x80072ee2|Operation could not be completed within the specified time'
   match:
     - 'ssh: connect to host git.example.com port 22: Connection timed out'
     - 'Error: connect ETIMEDOUT 198.51.100.4:443'
@@ -145,6 +151,8 @@
     - ' ConnectionTimeout'
     - '! 599 Internal Exception: Timed out while waiting for socket to become ready for reading'
     - 'error: unable to connect to server: ConnectionTimedOut'
+    - '   2: operation timed out'
+    - 'curl: (22) The requested URL returned error: 408'
   reject:
     - '  responseTimeout      = ResponseTimeoutDefault'
     - 'panic: test timed out after 10m0s'

@@ -25,9 +25,11 @@
   any:
     - 'keyserver receive failed: (?:Server indicated a failure|No keyserver available|End of file|Cannot assign requested address|Connection|Operation timed out|No name|Try again)'
     - 'keyserver timed out|Error: retrieving gpg key timed out'
+    - 'keyserver receive failed: General error'
   match:
     - 'gpg: keyserver receive failed: Server indicated a failure'
     - 'gpg: keyserver timed out'
+    - 'gpg: keyserver receive failed: General error'
   reject: ['gpg: keyserver receive failed: No data']
 
 - id: registry-unreachable
@@ -57,6 +59,7 @@
     - 'usually happens due to networking issues|persistent network error|unable to contact snap store|audit endpoint returned an error|the request failed after \d+ attempts|^│ +please try again later: '
     - 'Unable to resolve package source ''https?://<host>|Failed to fetch (?:font )?`[\w ]+` from Google Fonts'
     - 'Request "https?://<host>\S*" returned a (?:50[0234]|429)|^error Error: aborted$|Extracting tar content of \S+ failed, the file appears to be corrupt'
+    - 'npm (?:ERR!|error) (?:zlib: unexpected end of file|Exit handler never called|cb\(\) never called)|Received malformed response from registry|All mirrors were tried'
   match:
     - 'E: Failed to fetch http://apt.example.com/pool/a.deb  Connection failed [IP: 198.51.100.4 80]'
     - 'E: Failed to fetch http://apt.example.com/pool/a.deb  522   [IP: 198.51.100.4 80]'
@@ -78,6 +81,7 @@
     - 'npm error audit endpoint returned an error'
     - 'WARNING: Unable to resolve package source ''https://gallery.example.com/api/v2''.'
     - 'error Error: https://js.example.com/tally: Request "https://js.example.com/tally" returned a 429'
+    - 'npm error zlib: unexpected end of file'
   reject:
     - 'E: Failed to fetch http://apt.example.com/pool/a.deb  404  Not Found [IP: 198.51.100.4 80]'
     - 'npm error code E404'

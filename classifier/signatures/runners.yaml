@@ -36,6 +36,8 @@
     - '(?:[Ii]nstance|VM) (?:\S+ )?(?:was|has been) pre-?empted'
     - 'CANCELLED AT \S+ DUE TO (?:PREEMPTION|NODE FAILURE)'
     - 'The system (?:is going down|will (?:power off|reboot)) (?:for \w+ ?\w* )?(?:NOW|now)!'
+    - 'srun: error: Node failure on '
+    - '[Ii]nstance is being (?:reclaimed|pre-?empted)|^Host EC2 \(instance \S+\) terminated'
   match:
     - 'The runner has received a shutdown signal. This can happen when the runner service is stopped.'
     - 'The agent has received a shutdown signal.'
@@ -49,6 +51,8 @@
     - 'Instance ci-worker-4 was preempted'
     - 'slurmstepd: error: *** JOB 5512 ON n14 CANCELLED AT 2026-02-01T10:00:00 DUE TO NODE FAILURE ***'
     - 'The system is going down for poweroff NOW!'
+    - 'srun: error: Node failure on node-12'
+    - 'Host EC2 (instance i-0a1b) terminated.'
   reject:
     - 'The run was canceled by @maintainer.'
     - 'Buildkite signal reason: cancel'

@@ -11,6 +11,7 @@
     - 'Failed to download any source lists|IO exception while downloading manifest'
     - '(?i)all parallel (?:tests|sessions) are currently in use|could not start a new session.*(?:no (?:available )?(?:nodes|capacity)|new session request timed out)'
     - 'Deployment failed, try again later|(?i:an? (?:transient|temporary) (?:error|failure|problem) (?:has )?occurred)'
+    - '(?i)please (?:try again|retry) (?:later|in a (?:few|moment|little))'
   match:
     - 'SignTool Error: The specified timestamp server either could not be reached or returned an invalid response.'
     - 'Cannot connect to license server system.'
@@ -21,6 +22,7 @@
     - 'Warning: Failed to download any source lists!'
     - 'All parallel tests are currently in use, including the queued tests.'
     - 'Deployment failed, try again later.'
+    - 'Error: An internal error occurred. Please try again later.'
   reject:
     - 'Could not connect to the endpoint URL: "http://localhost:4566/"'
     - 'fork: Resource temporarily unavailable'

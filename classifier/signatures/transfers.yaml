@@ -13,6 +13,10 @@
     - '\b(?:6|7|18|28|35|52|55|56|92);"(?:Could|Transferred|Timeout|SSL connect|Server returned nothing|Fail|Stream error)|status_string: "(?:Could(?:n''t| not) (?:resolve|connect)|SSL connect error)'
     - 'Failed host lookup: ''<host>|(?:dial tcp|connect to) <host>.*[Cc]annot assign requested address'
     - '^(?:docker: )?unexpected EOF\.?$'
+    - '^(?:Error: )?fetch failed$'
+    - 'https?://<host>.*(?i:broken pipe|\bEPIPE|unexpected end of (?:file|stream|JSON input)|connection broken|Encountered end of file|: service unavailable|: IO ERROR|\(50[234]\)|error occurred while sending the request)'
+    - '(?i)(?:timed out|timeout of \d+ ?m?s exceeded|unexpected end of stream) (?:while (?:download|fetch|upload)ing|on https?://<host>)'
+    - '(?i:failed to (?:download|fetch)) .*(?:after \d+ (?:attempts|retries|tries)\.?$|error decoding response body)|network failure seems to have happened'
   match:
     - 'Error uploading the report: failed with 502'
     - 'got 503 from https://dl.example.com/a'
@@ -25,6 +29,10 @@
     - 'Download failed: 7;"Couldn''t connect to server"'
     - 'dial tcp [2001:db8::4]:443: connect: cannot assign requested address'
     - 'docker: unexpected EOF.'
+    - 'fetch failed'
+    - 'fatal: unable to access ''https://git.example.com/a.git/'': Send failure: Broken pipe'
+    - 'WebException: The operation has timed out while downloading https://dl.example.com/a'
+    - 'Failed to download archive ''https://api.example.com/a/tarball'' after 3 attempts.'
   reject:
     - 'ERROR: migrate returned 500'
     - 'error: 503 files need formatting'

@@ -3,6 +3,7 @@ package cause
 import (
 	"strings"
 
+	"github.com/mulligan-ci/mulligan/classifier/internal/match"
 	"github.com/mulligan-ci/mulligan/classifier/internal/steps"
 	"github.com/mulligan-ci/mulligan/classifier/internal/tools"
 	"github.com/mulligan-ci/mulligan/classifier/internal/wording"
@@ -54,4 +55,17 @@ func (v *view) lastSuccessBefore(at, limit int) int {
 		}
 	}
 	return -1
+}
+
+// waitedInVain recognises a wait for a service, whose own error is likely to be nearby.
+var waitedInVain = match.Lazily(`(?i)deadline exceeded|timed out waiting|connection refused|ECONNREFUSED`)
+
+// withOtherErrors widens a block to the ending's other errors, as far as an excerpt has room.
+func (e *ending) withOtherErrors(from, to int) (first, last int) {
+	for _, s := range e.said {
+		if s.weight() >= troubled && max(to, s.at)-min(from, s.at) < excerptLines {
+			from, to = min(from, s.at), max(to, s.at)
+		}
+	}
+	return from, to
 }

@@ -10,7 +10,7 @@ import (
 
 var (
 	// marksFailedTest recognises how test runners that have no reader flag a test.
-	marksFailedTest = match.Lazily(`^\s*FAIL(?:ED)?:? +\S*[A-Za-z]{2}\S*[/.:_]|^\s*(?:Test|Assertion) [Ff]ailed: |^\s*[✗✖✘] \S|^\s*AssertionError\b|` +
+	marksFailedTest = match.Lazily(`^\s*FAIL(?:ED)?:? +\S*[A-Za-z]{2}\S*[/.:_-]|^\s*(?:Test|Assertion) [Ff]ailed: |^\s*[✗✖✘] \S|^\s*AssertionError\b|` +
 		`\S(?::| \.\.\.) *(?: FAIL|FAILED)(?: \(.*\))?$|TEST FAIL(?:ED|URE): |` +
 		`^\s*--- FAIL|\*\*\* FAILED|\*failed\*$|\| FAIL \|$|^\W{0,3}\[ *FAIL(?:ED)? *\] \S|^\s*\w+ FAILED$|failed on line \d|^!! +\d+ - |^\s*Found errors in |^Test \S+ condition:|` +
 		`^\s*(?:\d+\) )?(?:Failure|FAILURE|Error found):$|^\s*Failed asserting `)

@@ -197,6 +197,9 @@ func (e *ending) failures() []*Failure {
 		return []*Failure{e.failure(fault, kind, rule)}
 	}
 	cause, ok := e.firstError()
+	if !ok {
+		cause, ok = e.beforeWrapUp()
+	}
 	if !ok || e.Outcome == steps.Interrupted || e.Outcome != steps.Failed && e.said[cause].weight() < troubled {
 		return nil
 	}
@@ -218,6 +221,9 @@ func (e *ending) failure(i int, kind Kind, rule *known.Rule) *Failure {
 	from, to := e.block(i)
 	if s.rule != nil && !s.rule.Own {
 		from = e.withEarlierTries(from, to)
+	}
+	if kind == Local || rule == nil && waitedInVain(s.text) {
+		from, to = e.withOtherErrors(from, to)
 	}
 	if f.guess { // the cause is likely to stand just before
 		from = max(min(from, s.at-6), e.said[0].at)

@@ -17,7 +17,7 @@ var (
 	// isAboutFaults recognises a test whose very subject is a machine's failure.
 	isAboutFaults = match.Lazily(`(?i)enospc|no.?space|disk|out.?of.?space|quota|evict|pre.?empt|shutdown|\bxid|gpu.?(?:lost|fault|err)|lost|error|fail|full`)
 	// isSetUpWork recognises the hooks and helpers that prepare a test, whichever runner called them.
-	isSetUpWork = match.Lazily(`beforeAll|before\(:(?:all|suite|context)\)|setUpClass|globalSetup|SetupSuite|BeforeSuite|[Tt]estcontainers|` +
+	isSetUpWork = match.Lazily(`beforeAll|before\(:(?:all|suite|context)\)|setUpClass|globalSetup|SetupSuite|BeforeSuite|[Tt]estcontainers|Error response from daemon: |` +
 		`(?i:(?:failed to|can't|could not) (?:pull|get docker) image)|toomanyrequests: `)
 )
 
@@ -47,8 +47,8 @@ func (v *view) explain(f tools.Finding) (best known.Hit, found bool) {
 			best = hit
 		}
 	}
-	// A compiler that can't write its files often crashes too.
-	if best.Rule == nil && f.Kind == tools.Crash && !f.Located && v.step.tallied == 0 {
+	// A compiler or a linker that can't write its files often crashes too.
+	if best.Rule == nil && (f.Kind == tools.Crash && !f.Located || strings.Contains(v.text(f.At), "linking with ")) && v.step.tallied == 0 {
 		return v.machineNear(f.At)
 	}
 	return best, best.Rule != nil

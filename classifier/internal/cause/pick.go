@@ -101,3 +101,14 @@ func (e *ending) unrelatedTo(i int) (other int, found bool) {
 	}
 	return 0, false
 }
+
+// beforeWrapUp returns the line after which a tool said that it had failed, for want of any error.
+func (e *ending) beforeWrapUp() (int, bool) {
+	for i := len(e.said) - 1; i > 0; i-- {
+		s, before := e.said[i], e.said[i-1]
+		if s.wrapUp && before.isPlain() && before.at == s.at-1 && (endsBuild(s.text) || strings.Contains(s.text, "ld returned")) {
+			return i - 1, true
+		}
+	}
+	return 0, false
+}

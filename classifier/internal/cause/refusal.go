@@ -22,10 +22,11 @@ var isRefusal = match.Lazily(strings.Join([]string{
 	`alert (?:handshake failure|protocol version|bad certificate)|is forbidden: |is invalid: |\((?:ExpiredToken|AccessDenied|InvalidAccessKeyId)\)|Blocked mirror|resolve host: (?:\$|\.|\{)`,
 	`code = NotFound|InvalidImageName|executable file not found|exec format error|denied the request|insufficient_quota|[Tt]unnel (?:connection )?failed\W+(?:response )?40[37]`,
 	`> Could not find [\w.-]+:[\w.-]+:|^\W*\[40[134]\] https?://|can no longer be found|has been (?:yanked|unpublished)`,
+	`Too many authentication failures|nodes are available: \d+ node\(s\) didn't match Pod's node affinity/selector\.`,
 }, "|"))
 
 // isOwnLimit recognises a job that outgrew what it had asked for, which it would again.
-var isOwnLimit = match.Lazily(`usage exceeds the total limit|exceeded its local ephemeral storage limit|Usage of EmptyDir volume|OOMKilled|/dev/shm|</torch_|(?i:shared memory|inotify|file watchers)`)
+var isOwnLimit = match.Lazily(`usage exceeds the total limit|exceeded its local ephemeral storage limit|Usage of EmptyDir volume|OOMKilled|/dev/shm|</torch_|^mkfs\.|(?i:shared memory|inotify|file watchers)`)
 
 // isDiffHeading recognises the start of a diff, which is often all that a check of formatting prints.
 func isDiffHeading(text string) bool {
@@ -33,7 +34,7 @@ func isDiffHeading(text string) bool {
 }
 
 // isThrottled recognises the rate limits that servers word as refusals.
-var isThrottled = match.Lazily(`(?i)rate.?limit(?:\b|ed|exceeded|_)|toomanyrequests`)
+var isThrottled = match.Lazily(`(?i)rate.?limit(?:\b|ed|exceeded|_)|toomanyrequests|exceeded quota: `)
 
 // isQuoted reports whether a line only shows text: source code, a diff, a search's result or a commit's subject.
 func (v *view) isQuoted(at int) bool {
@@ -46,7 +47,7 @@ func (v *view) isQuoted(at int) bool {
 	}
 	for i := at - 1; i >= max(at-200, 0); i-- {
 		switch above := v.text(i); {
-		case strings.HasPrefix(above, "@@ ") || strings.HasPrefix(above, "Diff in ") || strings.HasPrefix(above, "Date:   "):
+		case strings.HasPrefix(above, "@@ ") || strings.HasPrefix(above, "Diff in ") || strings.HasPrefix(above, "Date:   ") || isPlainHunk(above):
 			return true
 		case above != "" && strings.IndexByte(`+- <>\`, above[0]) < 0:
 			return false
@@ -54,6 +55,9 @@ func (v *view) isQuoted(at int) bool {
 	}
 	return false
 }
+
+// isPlainHunk recognises the "3c3" of a diff without context.
+var isPlainHunk = match.Lazily(`^\d+(?:,\d+)?[acd]\d+(?:,\d+)?$`)
 
 var isListing = match.Lazily(`^[0-9a-f]{7,40} \S|^HEAD is now at |^\W*(?:(?:PR |Pull request )?[Tt]itle|Subject|Commit(?: message)?|input): |^[\w./-]+\.(?:md|rst|txt|ya?ml|json|sh|go|py|[jt]sx?|rs|java):\d+:(?:\s{2,}|\t|[^\s\d])|^\s*(?://|#|\*) .*[a-z]{3} [a-z]{2}.*["']|^\s*(?:echo|print|printf|return|assert|if|case)\b.*["']`)
 
@@ -64,7 +68,7 @@ var hasPosition = match.Lazily(`^[\w./-]+\.\w+[:(]\d+`)
 var isSourcePath = match.Lazily(`^[\w./-]+\.(?:go|[jt]sx?|py|rs|tf|s?css|vue)$`)
 
 // isErrorChain recognises "program: doing this: what went wrong", which may have no alarming word.
-var isErrorChain = match.Lazily(`^[\w./-]+: [^:]+: .*[a-z] [a-z]+$`)
+var isErrorChain = match.Lazily(`^[\w./-]+: [^:]+: .*[a-z] [a-z]+$|^[a-z][\w-]+: [A-Z][a-z]+ .*[a-z]\.$`)
 
 var (
 	// namesText recognises a complaint about a piece of text.

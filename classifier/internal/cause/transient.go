@@ -18,7 +18,7 @@ var (
 		`giving up|gave up|(?:after|all) \d+ (?:attempts|retries|tries)|(?:retries|attempts) (?:exceeded|exhausted|failed)|max(?:imum)? (?:number of )?retr|no more mirrors|InRelease' is not signed|as a dependency of package|networking issue|` +
 		`still (?:unavailable|unreachable|down)|(?:out of|too many|exhausted(?: all)?) (?:retries|attempts)`)
 	// findsNoPackage recognises a package manager that had no index to look in, or was asked for the wrong name.
-	findsNoPackage = match.Lazily(`(?i)from versions: none|no installation candidate|no such package|unable to (?:locate package|select packages)|package was not found|failed to find package|no match for argument|no match was found|no package called|unable to find package`)
+	findsNoPackage = match.Lazily(`(?i)from versions: none|no installation candidate|no such package|unable to (?:locate package|select packages)|package was not found|failed to find package|no match for argument|no match was found|no results matching|no provider of|no package called|unable to find package`)
 	// hasTriesLeft recognises pip's warning of a retry other than the last.
 	hasTriesLeft = match.Lazily(`Retry\(total=[1-9]`)
 	// isComparison recognises a check that reports what it found instead.
@@ -34,11 +34,23 @@ var (
 	isReasonless = match.Lazily(`(?i)^\W*(?:[\w.-]+\W+){0,3}?(?:(?:(?:failed|unable) to|could not|error (?:occurred )?(?:while|during)(?: attempting to)?|error) ` +
 		`(?:run|execut|initiali[sz]|set ?up|prepar|provision|creat|extract|unpack|publish|deploy|sign|generat|build|start|load|get|send|post|sav)(?:e|ing|ning)?\b(?:[^:]|:\S|: \S+$)*|` +
 		`[^:]*\b(?:aborted|aborting|exiting|halt(?:ed|ing)|cannot continue|failed with errors|` +
-		`(?:setup|set-up|bootstrap|provisioning|initiali[sz]ation|command|script|step|process|job|operation|preparation|execution) (?:\S+ )?(?:has )?fail(?:ed|ure))\b[^:]*)$|: BUILD_FAILED$|^(?:Error: )?Command failed: `)
+		`(?:setup|set-up|bootstrap|provisioning|initiali[sz]ation|command|script|step|process|job|operation|preparation|execution) (?:\S+ )?(?:has )?fail(?:ed|ure))\b[^:]*)$|: BUILD_FAILED$|\bexit(?:s|ed) with (?:exit )?(?:code|status) \d+\W*$|^error: \w+Error$|^(?:Error: )?Command failed: `)
 	// missesFile recognises the complaint of a command that needed a download.
 	missesFile = match.Lazily(`No such file or directory|: (?:command )?not found$|cannot find or open|can't open file`)
+	// joinsExceptions recognises the lines by which Python leads from one exception to the next.
+	joinsExceptions = match.Lazily(`he above exception|^Traceback \(most recent`)
+	// isBug recognises the exceptions that show a mistake in the code which handled a fault.
+	isBug = match.Lazily(`^(?:Assertion|Attribute|Import|Index|Key|ModuleNotFound|Name|Type|UnboundLocal)Error\b`)
+	// isShellError recognises a mistake in a script.
+	isShellError = match.Lazily(`: line \d+: .*(?:unbound variable|command not found|syntax error|Permission denied)`)
+	// endsBuild recognises the last line of a build that has failed.
+	endsBuild = match.Lazily(`^\S*make(?:\[\d+\])?: \*\*\* |^BUILD FAILED in |^ninja: build stopped|^error Command failed with exit|^\*\* \w+ FAILED`)
+	// stagesFault recognises a program that announces a fault of its own making.
+	stagesFault = match.Lazily(`(?i)\b(?:inject|simulat)(?:ing|ed)\b.*(?:fault|fail|error|outage|full)|/dev/full`)
+	// isDemand recognises a complaint that something is lacking.
+	isDemand = match.Lazily(`(?i)\b(?:no|not|must|needs?|missing|invalid|unknown|only|too)\b`)
 	// isOutdated recognises the complaints about a package that no download would mend.
-	isOutdated = match.Lazily(`(?i)out of (?:date|sync)|needs? to be updated|incompatible|requires|conflict|vulnerab|licen[sc]e|not allowed`)
+	isOutdated = match.Lazily(`(?i)out of (?:date|sync)|needs? to be updated|incompatible|requires|is required|conflict|vulnerab|licen[sc]e|not allowed`)
 	// isProgress recognises the start of other work.
 	isProgress = match.Lazily(`(?i)^[^a-z]*(?:info\W+)?(?:compiling|building|running|testing|linking|generating|starting|checking|linting|installed|downloaded|download complete|done|ok\b|success|finished|using cached|falling back|continuing)`)
 )
@@ -64,7 +76,10 @@ func (e *ending) transient() (fault int, kind Kind, found bool) {
 	switch s := e.said[fault]; {
 	case e.Outcome == steps.Interrupted && !s.rule.Machine:
 		return 0, Error, false
-	case isOwnLimit(s.text), isComparison(s.text) && !countsBytes(s.text), marksFailedTest(s.text), e.failedBefore(fault), !s.rule.Machine && e.isRefused(fault):
+	case isOwnLimit(s.text), isComparison(s.text) && !countsBytes(s.text), marksFailedTest(s.text), e.isStaged(s.at), !s.rule.Machine && e.isRefused(fault):
+		return 0, Error, false
+	case e.failedBefore(fault), e.endedBefore(fault):
+		e.said = e.said[:fault] // the rest is aftermath
 		return 0, Error, false
 	case !s.rule.Machine && e.isLocal(s.at, e.said[0].at, len(e.lines)-1):
 		return fault, Local, true
@@ -93,15 +108,18 @@ func (e *ending) diedOf(i int) bool {
 	if broken {
 		longestAfterword = 30
 	}
-	fatal, retried, plain := e.isFatal(i), false, 0
+	fatal, retried, chained, plain := e.isFatal(i), false, false, 0
 	for j := i + 1; j < len(e.said) && plain <= longestAfterword; j++ {
 		s := e.said[j]
 		adjoins := s.at-e.said[j-1].at <= 2 && plain == 0
 		complains := s.traits.Any(loud | wording.Trouble)
 		switch {
 		case s.rule != nil, s.text == "Caused by:":
-		case s.weight() >= troubled && isTestResult(s.text) && !broken:
+		case s.weight() >= troubled && isTestResult(s.text) && !broken, !e.isFatal(i) && e.explains(j) && isOutdated(s.text):
 			return false
+		case joinsExceptions(s.text) && (chained || fault.traits.Any(wording.Exception) && strings.Contains(s.text, "above")):
+			chained = true
+		case chained && s.traits.Any(wording.Exception) && !isBug(s.text):
 		case complains && findsNoPackage(s.text):
 			if !fatal && (e.afterSuccess || hasTriesLeft(fault.text)) || plain > 2 {
 				return false
@@ -141,7 +159,7 @@ func (e *ending) follows(fault said, j int, adjoins bool) bool {
 	case adjoins && (wording.Indent(s.text) > 0 || isReasonless(s.text) || s.summary || strings.HasSuffix(s.text, ":") && j+1 < len(e.said) && givesUp(e.said[j+1].text)):
 		return true
 	}
-	return s.weight() == troubled && s.traits.Any(wording.Transfer) && !isOutdated(s.text)
+	return (s.weight() == troubled || adjoins && !s.traits.Any(wording.Assertion) && !isDemand(s.text)) && s.traits.Any(wording.Transfer) && !isOutdated(s.text)
 }
 
 // wasToFetch reports whether the command before a line was to download or install the file that a complaint names.
@@ -235,6 +253,8 @@ func (e *ending) failedBefore(i int) bool {
 		switch {
 		case s.rule != nil:
 			parted = false
+		case !e.said[i].rule.Machine && !s.wrapUp && (isShellError(s.text) || marksFailedTest(s.text) && !s.traits.Any(wording.Transfer)):
+			return true
 		case s.isPlain():
 			parted = true
 		case s.weight() < troubled:
@@ -245,6 +265,17 @@ func (e *ending) failedBefore(i int) bool {
 		}
 	}
 	return false
+}
+
+// endedBefore reports whether a build had failed of its own before the first fault: the faults are then in reporting that.
+func (e *ending) endedBefore(fault int) bool {
+	first := slices.IndexFunc(e.said, func(s said) bool { return s.rule != nil })
+	end := slices.IndexFunc(e.said[:first], func(s said) bool { return endsBuild(s.text) })
+	return end > 0 && !e.said[fault].rule.Machine
+}
+
+func (e *ending) isStaged(at int) bool {
+	return stagesFault(e.text(at)) || stagesFault(e.text(at-1)) || stagesFault(e.text(at-2))
 }
 
 // isRefused reports whether the ending holds a permanent refusal, which outweighs any passing fault.

@@ -14,6 +14,11 @@ import (
 func Error(text string) string {
 	var words []string
 	afterNumber := false
+	// A browser shows an annotation with this label, and the log's file without.
+	text = strings.TrimSpace(text)
+	for strings.HasPrefix(text, "Error: ") {
+		text = text[len("Error: "):]
+	}
 	for field := range strings.FieldsSeq(text) {
 		if isComparison(field) {
 			words = append(words, field)

@@ -10,7 +10,7 @@ import (
 var vocabulary = map[Traits]string{
 	Error: `error, err, fatal, critical, panic, exception, fail, failed, failure, severe`,
 	Trouble: `errors, failures, fails, failing, cannot, can't, can not, could not, couldn't, unable, not found,
-		no such, no match, denied, invalid, missing, unexpected, undefined, unknown, unrecognized, unrecognised, unsupported,
+		no such, no match, no provider, overflowed, unbound, unschedulable, didn't, denied, invalid, missing, unexpected, undefined, unknown, unrecognized, unrecognised, unsupported,
 		unresolved, illegal, timed out, killed, aborted, aborting, refused, rejected, forbidden, unauthorized,
 		mismatch, conflict, conflicts, not exist, doesn't, does not, do not match, did not, is not, are not,
 		was not, not defined, never defined, not installed, not allowed, not supported, not permitted, not set,
