@@ -64,3 +64,17 @@ func TestAFailureIsFoundOnceWhereverALongStepIsCut(t *testing.T) {
 		}
 	}
 }
+
+func TestACopyFromTheBrowserGivesTheSameVerdict(t *testing.T) {
+	browser := strings.NewReplacer("##[group]", "", "##[endgroup]\n", "", "##[error]", "Error: ", "exit code", "exit\u00a0code")
+	for _, log := range []string{
+		"##[group]Run ./serve &\n./serve &\ncurl -f http://localhost:8080/\nshell: bash\n##[endgroup]\ncurl: (52) Empty reply from server\n##[error]Process completed with exit code 52.\n",
+		failedStep("  1) test adds (CartTest)\n     test/cart_test.exs:4\n     Assertion with == failed"),
+		stepHeader + "##[error]Upload progress stalled.\n##[error]Process completed with exit code 1.\n",
+	} {
+		want, got := classify(t, builtinOnly(), log, Job{}), classify(t, builtinOnly(), browser.Replace(log), Job{})
+		if got.Verdict != want.Verdict || got.Fingerprint != want.Fingerprint {
+			t.Errorf("got %s %+v, want %s %+v", got.Verdict, got.Cause, want.Verdict, want.Cause)
+		}
+	}
+}

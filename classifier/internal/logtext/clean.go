@@ -111,7 +111,9 @@ func (c *cleaner) visible(raw []byte) []byte {
 			var r rune
 			if n = drawing(raw); n > 0 {
 				shown = raw[:n]
-			} else if r, n = decodeRune(raw); r != '\ufeff' && r >= 0xa0 {
+			} else if r, n = decodeRune(raw); r == '\u00a0' { // a browser's copy of a space
+				shown = append(character[:0], ' ')
+			} else if r != '\ufeff' && r > 0xa0 {
 				shown = utf8.AppendRune(character[:0], r)
 			}
 		case b >= ' ' && b != 0x7f, b == '\t':

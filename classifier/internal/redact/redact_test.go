@@ -139,3 +139,15 @@ func BenchmarkOrdinaryLine(b *testing.B) {
 		Text("src/cart/total.ts(27,18): error TS2339: Property 'discount' does not exist on type 'Item'.")
 	}
 }
+
+func TestLongValuesGoAfterLessTellingNames(t *testing.T) {
+	for _, frame := range []string{
+		"STRIPE_KEY=§", "GH_TOKEN_2: §", "SECRET_VALUE='§'", "DB_PW=§", "-Dsonar.login=§", "X-Auth: §",
+		"keytool -storepass § -list", "openssl enc -passin pass:§", "dotnet nuget push a.nupkg -k §", "vault login §",
+	} {
+		expect(t, strings.Replace(frame, "§", mixed(32), 1), strings.Replace(frame, "§", mark, 1))
+	}
+	for _, text := range []string{"CACHE_KEY=" + hex(40), "TOKEN_FILE=/run/secrets/deploy/token1", "SORT_KEY=name", "vault login -method=oidc"} {
+		expect(t, text, text)
+	}
+}

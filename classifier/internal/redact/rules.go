@@ -2,7 +2,7 @@ package redact
 
 const (
 	// secretName is how the name of a variable, key or flag that holds a secret ends.
-	secretName = `(?i:password|passwd|passphrase|[_.-]pass|[_.;-]pwd|secret|token|credentials?|_auth|[_-]pat|` +
+	secretName = `(?i:password|passwd|passphrase|[_.-]pass|[_.;-]pwd|_pw|(?:store|key)pass|sonar\.login|x-auth|secret|token|credentials?|_auth|[_-]pat|` +
 		`(?:api|access|secret|private|account|signing|master|license|encryption|deploy|auth|app|client)[_.-]?key(?:[_-](?:base|data))?)`
 	// value is quoted, perhaps within a JSON string, or runs to the next separator.
 	value = `(?:\\"([^"\\]+)|"((?:[^"\\]|\\.)+)|'([^']+)|([^\s"'=:>\\][^\s"']*))`
@@ -49,6 +49,8 @@ var rules = []rule{
 	// Assignments and flags
 	{expr: `[\w./\[-]*` + secretName + `\\?["']?\]?(?:=|:[ \t]*| ?(?:=>|:=|=) ?)` + value, secret: isAssignedSecret},
 	{expr: `(?:^|\s)--?[\w-]*` + secretName + `[ \t]+` + value, secret: isFlagValue},
+	{expr: `\b[A-Z\d_]*(?:_KEY|(?:TOKEN|SECRET|PASSWORD)_[A-Z\d_]+)(?:=|: )["']?([\w+/=]{20,})(?:$|[\s"'])`, secret: isKeyMaterial},
+	{expr: `(?:-pass(?:in|out)? pass:|\bvault login |\bnuget push .*? -k )` + value, secret: isFlagValue},
 	{expr: `\b(?:(?:docker|podman|helm registry|az) login|sshpass)(?: .*?)? -p[ =]?` + value},
 	{expr: `\b(?:mysql|mysqldump|mysqladmin|mariadb)(?: .*?)? -p` + value},
 	{expr: `\bcurl(?: .*?)? (?:-u|--user|--proxy-user)[ =]?["']?[^\s:"']*:([^\s"']+)`},

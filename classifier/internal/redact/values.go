@@ -40,6 +40,11 @@ func looksRandom(_, value string) bool {
 	return hasDigit("", value) && strings.ContainsFunc(value, unicode.IsLetter) || len(value) >= 24 && !strings.ContainsAny(value, "._/") || mixesCase(value)
 }
 
+// isKeyMaterial judges the value of a name that only may be a secret's, such as a cache's key.
+func isKeyMaterial(lead, value string) bool {
+	return !strings.Contains(lead, "CACHE") && !strings.Contains(lead, "PUBLIC") && value[0] != '/' && hasDigit(lead, value)
+}
+
 // mixesCase reports whether capitals and small letters are both too many for CamelCase.
 func mixesCase(value string) bool {
 	upper, lower := 0, 0

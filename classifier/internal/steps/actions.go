@@ -2,6 +2,7 @@ package steps
 
 import (
 	"bytes"
+	"slices"
 	"strings"
 
 	"github.com/mulligan-ci/mulligan/classifier/internal/logtext"
@@ -30,7 +31,7 @@ func (a *actions) readLine(s *Splitter, text []byte) bool {
 	case logtext.HasPrefix(text, "##["):
 		a.marked = true
 		a.marker(s, text)
-	case a.echoing && (a.marked || hasAnyPrefix(text, "  ", "env:", "with:", "shell: ")):
+	case a.echoing && (a.marked || a.isSetting(text)):
 		a.script = a.script || logtext.HasPrefix(text, "shell: ")
 		s.add(text, Echo)
 	case hasAnyPrefix(text, "Post job cleanup.", "Cleaning up orphan processes", "Stop and remove container: "):
@@ -116,16 +117,32 @@ func (a *actions) copied(s *Splitter, text []byte) bool {
 		return false
 	}
 	name := strings.Clone(s.lines[title].Text)
+	script := slices.Clone(s.lines[title+1:])
+	for i := range script {
+		script[i].Text = strings.Clone(script[i].Text)
+	}
 	length := len(s.lines) - title
 	if a.sinceError > 0 {
 		a.sinceError = max(a.sinceError-length, 1)
 	}
 	s.lines = s.lines[:title]
 	a.begin(s, name, false)
+	for i, line := range script {
+		s.lines = append(s.lines, Line{s.keep([]byte(line.Text)), line.Number, int32(i + 2), Echo})
+	}
 	s.inStep += length
 	a.echoing, a.script = true, contains(text, "shell: ")
 	s.add(text, Echo)
 	return true
+}
+
+// isSetting tells, without markers, the rest of a step's heading from its output. Only variables follow a script's shell.
+func (a *actions) isSetting(text []byte) bool {
+	if !a.script {
+		return hasAnyPrefix(text, "  ", "env:", "with:", "shell: ")
+	}
+	name, _, found := bytes.Cut(bytes.TrimLeft(text, " "), []byte(":"))
+	return found && (string(name) == "env" || text[0] == ' ' && !bytes.ContainsAny(name, " /"))
 }
 
 // collapsed starts a step at a bare title, which is safe only after a step has ended.
