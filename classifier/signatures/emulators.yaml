@@ -8,6 +8,7 @@
     - 'ShellCommandUnresponsiveException|INSTALL_FAILED_INSUFFICIENT_STORAGE|Timeout waiting for (?:the )?device to boot|emulator process .*(?:has terminated|was killed)|adb: device offline'
     - 'DeviceException: No online devices found|Unable to start Android emulator|Gradle was not able to complete device setup for'
     - '(?i:emulator did not come online)|device ''emulator-\d+'' not found|Failure calling service package: Broken pipe'
+    - 'INSTRUMENTATION_ABORTED: System has crashed'
   match:
     - 'Error: Timeout waiting for emulator to boot.'
     - 'Emulator did not boot within 600 seconds'
@@ -16,6 +17,7 @@
     - 'com.android.ddmlib.ShellCommandUnresponsiveException'
     - 'com.android.builder.testing.api.DeviceException: No online devices found.'
     - 'adb: failed to install app.apk: cmd: Failure calling service package: Broken pipe (32)'
+    - 'Test run failed to complete. INSTRUMENTATION_ABORTED: System has crashed.'
   reject:
     - 'Failure [INSTALL_FAILED_OLDER_SDK]'
     - 'PANIC: Unknown AVD name [pixel]'

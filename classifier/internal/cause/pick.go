@@ -102,7 +102,7 @@ func (e *ending) unrelatedTo(i int) (other int, found bool) {
 	return 0, false
 }
 
-// beforeWrapUp returns the line after which a tool said that it had failed, for want of any error.
+// beforeWrapUp returns, for want of any error, the line after which a tool said that it had failed, or else that saying.
 func (e *ending) beforeWrapUp() (int, bool) {
 	for i := len(e.said) - 1; i > 0; i-- {
 		s, before := e.said[i], e.said[i-1]
@@ -110,5 +110,10 @@ func (e *ending) beforeWrapUp() (int, bool) {
 			return i - 1, true
 		}
 	}
-	return 0, false
+	first := slices.IndexFunc(e.said, func(s said) bool {
+		return s.wrapUp && s.traits.Any(loud|wording.Trouble|wording.Hint) && !s.traits.Any(soft|wording.Advice) && !wording.IsBare(s.text) && !givesStatus(s.text)
+	})
+	return first, first >= 0
 }
+
+var givesStatus = match.Lazily(`(?i)(?:code|status|error|returned|with):? \(?-?\d|cancel`)

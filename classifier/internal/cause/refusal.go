@@ -22,7 +22,7 @@ var isRefusal = match.Lazily(strings.Join([]string{
 	`alert (?:handshake failure|protocol version|bad certificate)|is forbidden: |is invalid: |\((?:ExpiredToken|AccessDenied|InvalidAccessKeyId)\)|Blocked mirror|resolve host: (?:\$|\.|\{)`,
 	`code = NotFound|InvalidImageName|executable file not found|exec format error|denied the request|insufficient_quota|[Tt]unnel (?:connection )?failed\W+(?:response )?40[37]`,
 	`> Could not find [\w.-]+:[\w.-]+:|^\W*\[40[134]\] https?://|can no longer be found|has been (?:yanked|unpublished)`,
-	`Too many authentication failures|nodes are available: \d+ node\(s\) didn't match Pod's node affinity/selector\.`,
+	`No valid credential|Unable to locate credentials|no EC2 IMDS role found|default credentials were not found|Too many authentication failures|nodes are available: \d+ node\(s\) didn't match Pod's node affinity/selector\.`,
 }, "|"))
 
 // isOwnLimit recognises a job that outgrew what it had asked for, which it would again.

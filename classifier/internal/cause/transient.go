@@ -15,7 +15,7 @@ var (
 	// givesUp recognises the error with which a tool abandons a transfer, without repeating why.
 	givesUp = match.Lazily(`(?i)(?:fail\w*|unable|could ?n[o']t|can ?n?[o']t|error)(?: to| while| during| in| when| on)? (?:\w+ ){0,2}?(?:fetch|download|upload|restor|resolv|connect|pull|push|clon|retriev|transfer|reach|acquire|install|synchroni[sz]e|update packages|boot|query|transferred)|` +
 		`\b(?:fetch|download|upload|restore|connection|pull|push|clone|transfer|request|install|installation|checkout|filter)(?:s|ing)?\b.{0,120}\b(?:fail|unsuccessful|abort)|failed to resolve$|could not be (?:downloaded|fetched|reached|transferred)|` +
-		`giving up|gave up|(?:after|all) \d+ (?:attempts|retries|tries)|(?:retries|attempts) (?:exceeded|exhausted|failed)|max(?:imum)? (?:number of )?retr|no more mirrors|InRelease' is not signed|as a dependency of package|networking issue|` +
+		`giving up|gave up|(?:after|all) \d+ (?:attempts|retries|tries)|(?:retries|attempts) (?:exceeded|exhausted|failed)|max(?:imum)? (?:number of )?retr|no more mirrors|InRelease' is (?:not|no longer) signed|(?:could not|failed to) get https?://|as a dependency of package|networking issue|` +
 		`still (?:unavailable|unreachable|down)|(?:out of|too many|exhausted(?: all)?) (?:retries|attempts)`)
 	// findsNoPackage recognises a package manager that had no index to look in, or was asked for the wrong name.
 	findsNoPackage = match.Lazily(`(?i)from versions: none|no installation candidate|no such package|unable to (?:locate package|select packages)|package was not found|failed to find package|no match for argument|no match was found|no results matching|no provider of|no package called|unable to find package`)
@@ -47,6 +47,8 @@ var (
 	endsBuild = match.Lazily(`^\S*make(?:\[\d+\])?: \*\*\* |^BUILD FAILED in |^ninja: build stopped|^error Command failed with exit|^\*\* \w+ FAILED`)
 	// stagesFault recognises a program that announces a fault of its own making.
 	stagesFault = match.Lazily(`(?i)\b(?:inject|simulat)(?:ing|ed)\b.*(?:fault|fail|error|outage|full)|/dev/full`)
+	// announcesOutput recognises a wrapper that goes on to show what its command printed.
+	announcesOutput = match.Lazily(`(?i)\bcommand (?:\S+ )?failed\b`)
 	// isDemand recognises a complaint that something is lacking.
 	isDemand = match.Lazily(`(?i)\b(?:no|not|must|needs?|missing|invalid|unknown|only|too)\b`)
 	// isOutdated recognises the complaints about a package that no download would mend.
@@ -253,14 +255,14 @@ func (e *ending) failedBefore(i int) bool {
 		switch {
 		case s.rule != nil:
 			parted = false
-		case !e.said[i].rule.Machine && !s.wrapUp && (isShellError(s.text) || marksFailedTest(s.text) && !s.traits.Any(wording.Transfer)):
+		case !e.said[i].rule.Machine && !s.wrapUp && (isShellError(s.text) || marksFailedTest(s.text) && !s.traits.Any(wording.Transfer) || strings.HasPrefix(s.text, "# FAIL: ") && s.weight() == erring):
 			return true
 		case s.isPlain():
 			parted = true
 		case s.weight() < troubled:
 		case (isTestResult(s.text) || isCrash(s.text)) && !e.said[i].rule.Machine, isComparison(s.text) && s.weight() == erring:
 			return true
-		case parted && s.weight() == erring && !s.traits.Any(wording.Transfer) && !strings.HasSuffix(s.text, ":") && !e.said[i].rule.Machine:
+		case parted && s.weight() == erring && !s.traits.Any(wording.Transfer) && !strings.HasSuffix(s.text, ":") && !e.said[i].rule.Machine && !announcesOutput(s.text):
 			return true
 		}
 	}
@@ -280,8 +282,9 @@ func (e *ending) isStaged(at int) bool {
 
 // isRefused reports whether the ending holds a permanent refusal, which outweighs any passing fault.
 func (e *ending) isRefused(fault int) bool {
+	throttled := isThrottled(e.said[fault].text)
 	for i, s := range e.said {
-		if isRefusal(s.text) && !s.traits.Any(wording.Advice|wording.Quote|wording.Frame) && (i >= fault || e.isFatal(i)) && !isThrottled(s.text) {
+		if isRefusal(s.text) && !s.traits.Any(wording.Advice|wording.Quote|wording.Frame) && (i >= fault || e.isFatal(i)) && !isThrottled(s.text) && (!throttled || !strings.Contains(s.text, "403")) {
 			return true
 		}
 	}
