@@ -7,6 +7,7 @@ import (
 
 	"github.com/mulligan-ci/mulligan/classifier/internal/match"
 	"github.com/mulligan-ci/mulligan/classifier/internal/steps"
+	"github.com/mulligan-ci/mulligan/classifier/internal/wording"
 )
 
 // peers finds the hosts in a line, as URLs, as "host:port" and in the words of HTTP clients.
@@ -55,7 +56,8 @@ func (v *view) peer(at, from, to int) whereabouts {
 	const reach = 12
 	for distance := 0; distance <= reach; distance++ {
 		for _, i := range []int{at - distance, at + distance} {
-			if i >= from && i <= to {
+			// Another tool's warning says nothing of where curl went.
+			if i >= from && i <= to && (i == at || !strings.HasPrefix(v.text(at), "curl: ") || !wording.Of(v.text(i)).Any(wording.Warning)) {
 				if where := hostsIn(v.text(i)); where != untold {
 					return where
 				}

@@ -22,7 +22,7 @@ var isRefusal = match.Lazily(strings.Join([]string{
 	`alert (?:handshake failure|protocol version|bad certificate)|is forbidden: |is invalid: |\((?:ExpiredToken|AccessDenied|InvalidAccessKeyId)\)|Blocked mirror|resolve host: (?:\$|\.|\{)`,
 	`code = NotFound|InvalidImageName|executable file not found|exec format error|denied the request|insufficient_quota|[Tt]unnel (?:connection )?failed\W+(?:response )?40[37]`,
 	`> Could not find [\w.-]+:[\w.-]+:|^\W*\[40[134]\] https?://|can no longer be found|has been (?:yanked|unpublished)`,
-	`No valid credential|Unable to locate credentials|no EC2 IMDS role found|default credentials were not found|Too many authentication failures|nodes are available: \d+ node\(s\) didn't match Pod's node affinity/selector\.`,
+	`NO_PUBKEY|! \[rejected\] |No valid credential|Unable to locate credentials|no EC2 IMDS role found|default credentials were not found|Too many authentication failures|nodes are available: \d+ node\(s\) didn't match Pod's node affinity/selector\.`,
 }, "|"))
 
 // isOwnLimit recognises a job that outgrew what it had asked for, which it would again.
@@ -59,7 +59,7 @@ func (v *view) isQuoted(at int) bool {
 // isPlainHunk recognises the "3c3" of a diff without context.
 var isPlainHunk = match.Lazily(`^\d+(?:,\d+)?[acd]\d+(?:,\d+)?$`)
 
-var isListing = match.Lazily(`^[0-9a-f]{7,40} \S|^HEAD is now at |^\W*(?:(?:PR |Pull request )?[Tt]itle|Subject|Commit(?: message)?|input): |^[\w./-]+\.(?:md|rst|txt|ya?ml|json|sh|go|py|[jt]sx?|rs|java):\d+:(?:\s{2,}|\t|[^\s\d])|^\s*(?://|#|\*) .*[a-z]{3} [a-z]{2}.*["']|^\s*(?:echo|print|printf|return|assert|if|case)\b.*["']`)
+var isListing = match.Lazily(`^[0-9a-f]{7,40} \S|^HEAD is now at |^│ +\d+: +\S+ += |^\W*(?:(?:PR |Pull request )?[Tt]itle|Subject|Commit(?: message)?|input): |^[\w./-]+\.(?:md|rst|txt|ya?ml|json|sh|go|py|[jt]sx?|rs|java):\d+:(?:\s{2,}|\t|[^\s\d])|^\s*(?://|#|\*) .*[a-z]{3} [a-z]{2}.*["']|^\s*(?:echo|print|printf|return|assert|if|case)\b.*["']`)
 
 // hasPosition recognises a line that begins with a place in a file, as a checker's finding does.
 var hasPosition = match.Lazily(`^[\w./-]+\.\w+[:(]\d+`)

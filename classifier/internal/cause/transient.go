@@ -4,6 +4,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/mulligan-ci/mulligan/classifier/internal/known"
 	"github.com/mulligan-ci/mulligan/classifier/internal/match"
@@ -19,8 +20,8 @@ var (
 		`still (?:unavailable|unreachable|down)|(?:out of|too many|exhausted(?: all)?) (?:retries|attempts)`)
 	// findsNoPackage recognises a package manager that had no index to look in, or was asked for the wrong name.
 	findsNoPackage = match.Lazily(`(?i)from versions: none|no installation candidate|no such package|unable to (?:locate package|select packages)|package was not found|failed to find package|no match for argument|no match was found|no results matching|no provider of|no package called|unable to find package`)
-	// hasTriesLeft recognises pip's warning of a retry other than the last.
-	hasTriesLeft = match.Lazily(`Retry\(total=[1-9]`)
+	// hasTriesLeft recognises the warning of a retry other than the last.
+	hasTriesLeft = match.Lazily(`Retry\(total=[1-9]|[1-9] retries left`)
 	// isComparison recognises a check that reports what it found instead.
 	isComparison = match.Lazily(`(?i)\b(?:expected|wanted|want|should)\b.*\b(?:got|but|received|actual)\b|\bgot\b.*\b(?:expected|want)|\bassert`)
 	// countsBytes recognises the comparison with which a tool reports a download cut short.
@@ -49,6 +50,15 @@ var (
 	stagesFault = match.Lazily(`(?i)\b(?:inject|simulat)(?:ing|ed)\b.*(?:fault|fail|error|outage|full)|/dev/full`)
 	// announcesOutput recognises a wrapper that goes on to show what its command printed.
 	announcesOutput = match.Lazily(`(?i)\bcommand (?:\S+ )?failed\b`)
+	// givesOwnReason recognises an error that no failed transfer accounts for.
+	givesOwnReason = match.Lazily(`(?i)not found|no such|denied|invalid|missing|unknown (?:flag|option|command|type)|unsupported|not (?:exist|allowed|supported|permitted|set)\b|` +
+		`wrong (?:version|number|type)|incompatible|deprecated|rejected|conflict|mismatch|already|required`)
+	// isLastOfProgram recognises the faults after which curl, wget, git and docker print nothing more.
+	isLastOfProgram = match.Lazily(`^(?:curl: \(|wget: |fatal: unable to access |(?:docker: )?Error response from daemon: )`)
+	// isTidying recognises what a script does on its way out.
+	isTidying = match.Lazily(`(?i)^\W*(?:clean(?:ing)? ?up|removing|deleting|stopping|exiting|aborting|took |elapsed|-- Had to git clone|Cloning into |Errors? logged)|\bexit(?:ed)? (?:code|status)`)
+	// isHarmless recognises the errors that scripts pass over as a matter of course.
+	isHarmless = match.Lazily(`No such (?:container|image|network|volume)|No names found|not a git repository|no process found|dependency resolver does not currently`)
 	// isDemand recognises a complaint that something is lacking.
 	isDemand = match.Lazily(`(?i)\b(?:no|not|must|needs?|missing|invalid|unknown|only|too)\b`)
 	// isOutdated recognises the complaints about a package that no download would mend.
@@ -66,7 +76,7 @@ func (e *ending) transient() (fault int, kind Kind, found bool) {
 			last = i
 		}
 	}
-	if last >= 0 && !e.diedOf(last) {
+	if last >= 0 && (!e.diedOf(last) || e.wentPast(last)) {
 		e.gotOver = slices.ContainsFunc(e.said[last+1:], func(s said) bool { return s.traits.Any(wording.Retry) || isProgress(s.text) })
 		return 0, Error, false
 	}
@@ -78,13 +88,15 @@ func (e *ending) transient() (fault int, kind Kind, found bool) {
 	switch s := e.said[fault]; {
 	case e.Outcome == steps.Interrupted && !s.rule.Machine:
 		return 0, Error, false
-	case isOwnLimit(s.text), isComparison(s.text) && !countsBytes(s.text), marksFailedTest(s.text), e.isStaged(s.at), !s.rule.Machine && e.isRefused(fault):
+	case isOwnLimit(s.text), isOwnLimit(e.said[last].text), isComparison(s.text) && !countsBytes(s.text), marksFailedTest(s.text), e.isStaged(s.at), !s.rule.Machine && e.isRefused(fault):
 		return 0, Error, false
 	case e.failedBefore(fault), e.endedBefore(fault):
 		e.said = e.said[:fault] // the rest is aftermath
 		return 0, Error, false
 	case !s.rule.Machine && e.isLocal(s.at, e.said[0].at, len(e.lines)-1):
 		return fault, Local, true
+	case last != fault && !e.said[last].rule.Machine && !s.rule.Machine && e.isLocal(e.said[last].at, s.at+1, len(e.lines)-1):
+		return last, Local, true
 	}
 	return fault, Error, true
 }
@@ -127,6 +139,8 @@ func (e *ending) diedOf(i int) bool {
 				return false
 			}
 			fatal, retried = true, false
+		case !broken && e.isNews(fault, j):
+			return false
 		case complains && !s.traits.Any(soft) && plain <= 2 && givesUp(s.text), s.wrapUp && plain == 0 && !s.traits.Any(soft) && (strings.HasPrefix(s.text, "FATAL") || givesUp(s.text)):
 			fatal, retried = true, false
 		case s.traits.Any(wording.Retry):
@@ -148,6 +162,33 @@ func (e *ending) diedOf(i int) bool {
 		}
 	}
 	return plain <= longestAfterword && fatal && (!retried || e.repeats(i))
+}
+
+// isNews reports whether the j-th line is a new error, with a reason of its own.
+func (e *ending) isNews(fault said, j int) bool {
+	s := e.said[j]
+	begins := s.traits.Any(loud) || strings.Contains(s.text, ": ") || s.text < "a" // it is not the rest of a sentence
+	return s.weight() >= troubled && wording.Indent(s.text) == 0 && begins && givesOwnReason(s.text) && !sharesLabel(fault.text, s.text) &&
+		(!missesFile(s.text) || !e.wasToFetch(fault.at, s.text))
+}
+
+// wentPast reports whether a script carried on after a program that ends with the i-th line, and never came back to it.
+func (e *ending) wentPast(i int) bool {
+	if !isLastOfProgram(e.said[i].text) || e.said[i].rule.Machine {
+		return false
+	}
+	for _, s := range e.said[i+1:] {
+		switch {
+		case s.wrapUp && givesUp(s.text):
+			return false
+		case s.rule != nil, s.wrapUp, s.traits.Any(wording.Frame|wording.Advice|soft), isTidying(s.text), isTableRow(s.text), isBuildStep(s.text):
+		case givesUp(s.text), findsNoPackage(s.text), wording.IsBare(s.text), isReasonless(s.text), missesFile(s.text), strings.HasPrefix(s.text, "jq: "):
+			return false
+		case strings.ContainsFunc(s.text, unicode.IsLower):
+			return !slices.ContainsFunc(e.said[i+1:], func(s said) bool { return s.weight() >= troubled && givesUp(s.text) })
+		}
+	}
+	return false
 }
 
 // follows reports whether the error on the j-th line reads as the fault's consequence, not as news.
@@ -259,7 +300,7 @@ func (e *ending) failedBefore(i int) bool {
 			return true
 		case s.isPlain():
 			parted = true
-		case s.weight() < troubled:
+		case s.weight() < troubled, isHarmless(s.text):
 		case (isTestResult(s.text) || isCrash(s.text)) && !e.said[i].rule.Machine, isComparison(s.text) && s.weight() == erring:
 			return true
 		case parted && s.weight() == erring && !s.traits.Any(wording.Transfer) && !strings.HasSuffix(s.text, ":") && !e.said[i].rule.Machine && !announcesOutput(s.text):
@@ -271,8 +312,8 @@ func (e *ending) failedBefore(i int) bool {
 
 // endedBefore reports whether a build had failed of its own before the first fault: the faults are then in reporting that.
 func (e *ending) endedBefore(fault int) bool {
-	first := slices.IndexFunc(e.said, func(s said) bool { return s.rule != nil })
-	end := slices.IndexFunc(e.said[:first], func(s said) bool { return endsBuild(s.text) })
+	first := slices.IndexFunc(e.said, func(s said) bool { return s.rule != nil && !s.traits.Any(soft) })
+	end := slices.IndexFunc(e.said[:max(first, 0)], func(s said) bool { return endsBuild(s.text) })
 	return end > 0 && !e.said[fault].rule.Machine
 }
 

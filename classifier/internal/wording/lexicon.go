@@ -24,7 +24,7 @@ var vocabulary = map[Traits]string{
 	Retry: `retrying, will retry, will be retried, trying again, try again in, retry in, tries remaining, try remaining,
 		retries left, retries remaining, attempts left, attempts remaining, falling back, fall back, ignoring, ignored,
 		continuing, proceeding, skipping, sleeping, using cached, using the cached, using the local, using local, will use,
-		will continue, non-fatal, nonfatal, not fatal, trying next, trying the next, trying another, reconnecting`,
+		will continue, non-fatal, nonfatal, not fatal, trying next, trying the next, trying another, reconnecting, using the mirror, using a mirror, using bundled, using the bundled`,
 	Transfer: `fetch, fetching, fetched, fetcher, download, downloading, downloads, downloaded, upload, uploading, uploader,
 		install, installing, installation, resolve, resolving, resolution, connect, connecting, connection, connections,
 		request, requests, response, pull, pulling, push, pushing, clone, cloning, checkout, retrieve, retrieving,
