@@ -76,7 +76,7 @@ func TestEachPortServesItsOwnRoutesAndLogsHoldNoSecret(t *testing.T) {
 	t.Parallel()
 	s := newSite(t, dbtest.Location(t))
 	server := s.serve("MULLIGAN_LOG_LEVEL=debug")
-	s.gh.Inject(fakegithub.Fault{On: fakegithub.DownloadLog, Reset: true, Times: 2})
+	s.gh.Inject(fakegithub.Fault{On: fakegithub.DownloadLog, Reset: true, Times: 6})
 	run := s.repo.OpenPull("author").Run("CI", fakegithub.Job("build", networkDown, fakegithub.Pass()))
 	await(t, "the re-run", func() bool { return run.Attempt() == 2 })
 	s.settle()
