@@ -13,13 +13,17 @@ var (
 	marksFailedTest = match.Lazily(`^\s*FAIL(?:ED)?:? +\S*[A-Za-z]{2}\S*[/.:_-]|^\s*(?:Test|Assertion) [Ff]ailed: |^\s*[✗✖✘] \S|^\s*AssertionError\b|` +
 		`\S(?::| \.\.\.) *(?: FAIL|FAILED)(?: \(.*\))?$|TEST FAIL(?:ED|URE): |` +
 		`^\s*--- FAIL|\*\*\* FAILED|\*failed\*$|\| FAIL \|$|^\W{0,3}\[ *FAIL(?:ED)? *\] \S|^\s*\w+ FAILED$|failed on line \d|^!! +\d+ - |^\s*Found errors in |^Test \S+ condition:|` +
-		`^\s*(?:\d+\) )?(?:Failure|FAILURE|Error found):$|^\s*Failed asserting `)
+		`^\s*(?:\d+\) )?(?:Failure|FAILURE|Error found):$|^\s*Failed asserting |^\s*ASSERT: ?\w|\[EXECUTE\] \(X\)|^>> Message: |\): (?:fatal )?error: in "`)
 	// marksError recognises a line that begins with an error's label.
 	marksError = match.Lazily(`^\W{0,4}(?:error|Error|ERROR|fatal|FATAL)(?:\[\w+\])?[:\]] +\S+ \S|^\s*(?:\w+\.)*\w+(?:Error|Exception): \S`)
+	// marksPlace recognises a complaint about a line of a file, and a check that ended in a warning.
+	marksPlace = match.Lazily(`^\s*(?:\[[\w:]+\] ){0,2}[\w./-]+\.\w+[:(]\d+[\d:,)]*: \S+ \S| \.\.\. WARNING$| • \S+ at \S+:\d`)
+	// countsFindings recognises a checker's last word, which leaves its findings above.
+	countsFindings = match.Lazily(`(?i)\b[1-9]\d* (?:\w+ )?(?:warnings?|violations?|hints?|issues?|offenses?|problems?|errors?)\b|violations were found|found warnings|due to warnings|Errors, so I did not`)
 )
 
 // deeper searches the whole step for a cause, when its ending is no more than a
-// summary: the first test that is flagged as failed, or else the last error.
+// summary: the first test that is flagged as failed, or else the last error or finding.
 // What it finds is too far from the end to be excused.
 func (v *view) deeper(summary *Failure) *Failure {
 	const reach = 10_000
@@ -30,6 +34,11 @@ func (v *view) deeper(summary *Failure) *Failure {
 		case marksFailedTest(text) && !isSummary(text):
 			found, kind = at, Test
 		case found < 0 && v.step.tallied == 0 && len(v.lines)-at < longestEnding && marksError(text) && v.isUnexplained(at):
+			found = at
+		}
+	}
+	for at := len(v.lines) - 1; found < 0 && at >= max(len(v.lines)-longestEnding, 0) && countsFindings(summary.Line.Text); at-- {
+		if marksPlace(v.text(at)) && v.isUnexplained(at) {
 			found = at
 		}
 	}

@@ -214,7 +214,7 @@ func (e *ending) failure(i int, kind Kind, rule *known.Rule) *Failure {
 	s := e.said[i]
 	f := &Failure{Kind: kind, Rule: rule, Gist: strings.Clone(s.text), unclear: e.Outcome != steps.Failed}
 	f.guess = rule == nil && (s.weight() < troubled || s.at < e.wentOn || s.summary)
-	f.vague = s.rule == nil && kind == Error && (wording.IsBare(s.text) || isTestResult(s.text) && !marksFailedTest(s.text))
+	f.vague = s.rule == nil && kind == Error && (wording.IsBare(s.text) || countsFindings(s.text) && !marksPlace(s.text) || isTestResult(s.text) && !marksFailedTest(s.text))
 	if strings.HasSuffix(s.text, ":") && i+1 < len(e.said) {
 		f.Gist += " " + e.said[i+1].text
 	}

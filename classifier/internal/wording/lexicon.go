@@ -18,7 +18,7 @@ var vocabulary = map[Traits]string{
 		vulnerability, vulnerabilities, incompatible, incorrect, wrong, bad, too long, too many, too large, out of date,
 		out of sync, differ, differs, unsuccessful, terminated, segfault, no space, not enough, read-only file, unavailable, unreachable,
 		redeclared, undeclared, insufficient, expired, deadlock, blocked`,
-	Hint: `please, should, must, need, needs, required, requires, expected, not, no, only, problem, problems, issues,
+	Hint: `please, should, must, need, needs, required, requires, expected, not, no, only, problem, problems, issues, hint found, hints found,
 		run ', run ` + "`" + `, usage, outdated, stale, uncommitted, modified, dirty, diff, below, over the, too, at least, at most, instead, warning, warnings, timeout`,
 	Warning: `warning, warn, info, notice, debug, trace, deprecated, deprecation, ign, skipped`,
 	Retry: `retrying, will retry, will be retried, trying again, try again in, retry in, tries remaining, try remaining,

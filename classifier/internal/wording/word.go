@@ -106,10 +106,10 @@ func (w word) isLabel() bool {
 		rest != "" && strings.IndexByte(":]![", rest[0]) >= 0 || strings.HasPrefix(rest, "']")
 }
 
-// countsNone recognises "0 errors" and "Failures: 0".
+// countsNone recognises "0 errors", "Failures: 0" and a table's row that ends in 0.
 func (w word) countsNone() bool {
 	before, rest := w.line[:w.start], strings.TrimLeft(w.line[w.end:], ":= ")
 	return before == "0 " || strings.HasSuffix(before, " 0 ") || strings.HasSuffix(before, "(0 ") ||
 		strings.HasSuffix(before, " no ") || strings.HasSuffix(before, "No ") || strings.HasSuffix(before, " without ") ||
-		rest == "0" || strings.HasPrefix(rest, "0,") || strings.HasPrefix(rest, "0 ")
+		strings.HasSuffix(rest, "   0") || rest == "0" || strings.HasPrefix(rest, "0,") || strings.HasPrefix(rest, "0 ")
 }

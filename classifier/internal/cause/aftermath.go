@@ -1,0 +1,202 @@
+package cause
+
+import (
+	"path"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/mulligan-ci/mulligan/classifier/internal/known"
+	"github.com/mulligan-ci/mulligan/classifier/internal/match"
+	"github.com/mulligan-ci/mulligan/classifier/internal/steps"
+	"github.com/mulligan-ci/mulligan/classifier/internal/wording"
+)
+
+var (
+	// givesUp recognises the error with which a tool abandons a transfer, without repeating why.
+	givesUp = match.Lazily(`(?i)(?:fail\w*|unable|could ?n[o']t|can ?n?[o']t|error)(?: to| while| during| in| when| on)? (?:\w+ ){0,2}?(?:fetch|download|upload|restor|resolv|connect|pull|push|clon|retriev|transfer|reach|acquire|install|synchroni[sz]e|update packages|boot|query|transferred)|` +
+		`\b(?:fetch|download|upload|restore|connection|pull|push|clone|transfer|request|install|installation|checkout|filter)(?:s|ing)?\b.{0,120}\b(?:fail|unsuccessful|abort)|failed to resolve$|could not be (?:downloaded|fetched|reached|transferred)|` +
+		`giving up|gave up|(?:after|all) \d+ (?:attempts|retries|tries)|(?:retries|attempts) (?:exceeded|exhausted|failed)|max(?:imum)? (?:number of )?retr|no more mirrors|InRelease' is (?:not|no longer) signed|(?:could not|failed to) get https?://|as a dependency of package|networking issue|` +
+		`still (?:unavailable|unreachable|down)|(?:out of|too many|exhausted(?: all)?) (?:retries|attempts)`)
+	// findsNoPackage recognises a package manager that had no index to look in, or was asked for the wrong name.
+	findsNoPackage = match.Lazily(`(?i)from versions: none|no installation candidate|no such package|unable to (?:locate package|select packages)|package was not found|failed to find package|no match for argument|no match was found|no results matching|no provider of|no package called|unable to find package`)
+	// hasTriesLeft recognises the warning of a retry other than the last.
+	hasTriesLeft = match.Lazily(`Retry\(total=[1-9]|[1-9] retries left`)
+	// isReasonless recognises an error that gives no reason of its own, and so leaves the one before it standing.
+	isReasonless = match.Lazily(`(?i)^\W*(?:[\w.-]+\W+){0,3}?(?:(?:(?:failed|unable) to|could not|error (?:occurred )?(?:while|during)(?: attempting to)?|error) ` +
+		`(?:run|execut|initiali[sz]|set ?up|prepar|provision|creat|extract|unpack|publish|deploy|sign|generat|build|start|load|get|send|post|sav)(?:e|ing|ning)?\b(?:[^:]|:\S|: \S+$)*|` +
+		`[^:]*\b(?:aborted|aborting|exiting|halt(?:ed|ing)|cannot continue|failed with errors|` +
+		`(?:setup|set-up|bootstrap|provisioning|initiali[sz]ation|command|script|step|process|job|operation|preparation|execution) (?:\S+ )?(?:has )?fail(?:ed|ure))\b[^:]*)$|: BUILD_FAILED$|\bexit(?:s|ed) with (?:exit )?(?:code|status) \d+\W*$|^error: \w+Error$|^(?:Error: )?Command failed: `)
+	// missesFile recognises the complaint of a command that needed a download.
+	missesFile = match.Lazily(`No such file or directory|: (?:command )?not found$|cannot find or open|can't open file`)
+	// joinsExceptions recognises the lines by which Python leads from one exception to the next.
+	joinsExceptions = match.Lazily(`he above exception|^Traceback \(most recent`)
+	// isBug recognises the exceptions that show a mistake in the code which handled a fault.
+	isBug = match.Lazily(`^(?:Assertion|Attribute|Import|Index|Key|ModuleNotFound|Name|Type|UnboundLocal)Error\b`)
+	// givesOwnReason recognises an error that no failed transfer accounts for.
+	givesOwnReason = match.Lazily(`(?i)not found|no such|denied|invalid|missing|unknown (?:flag|option|command|type)|unsupported|not (?:exist|allowed|supported|permitted|set)\b|` +
+		`wrong (?:version|number|type)|incompatible|deprecated|rejected|conflict|mismatch|already|required`)
+	// isLastOfProgram recognises the faults after which curl, wget, git and docker print nothing more.
+	isLastOfProgram = match.Lazily(`^(?:curl: \(|wget: |fatal: unable to access |(?:docker: )?Error response from daemon: )`)
+	// isTidying recognises what a script does on its way out.
+	isTidying = match.Lazily(`(?i)^\W*(?:clean(?:ing)? ?up|removing|deleting|stopping|exiting|aborting|took |elapsed|-- Had to git clone|Cloning into |Errors? logged)|\bexit(?:ed)? (?:code|status)`)
+	// isDemand recognises a complaint that something is lacking.
+	isDemand = match.Lazily(`(?i)\b(?:no|not|must|needs?|missing|invalid|unknown|only|too)\b`)
+	// isOutdated recognises the complaints about a package that no download would mend.
+	isOutdated = match.Lazily(`(?i)out of (?:date|sync)|needs? to be updated|incompatible|requires|is required|conflict|vulnerab|licen[sc]e|not allowed`)
+	// isProgress recognises the start of other work.
+	isProgress = match.Lazily(`(?i)^[^a-z]*(?:info\W+)?(?:compiling|building|running|testing|linking|generating|starting|checking|linting|installed|downloaded|download complete|done|ok\b|success|finished|using cached|falling back|continuing)`)
+)
+
+// diedOf reports whether all that follows the i-th line is its consequence.
+func (e *ending) diedOf(i int) bool {
+	fault := e.said[i]
+	// A machine that fails in so many words takes all else with it.
+	broken := fault.rule.Machine && fault.traits.Any(loud|wording.Trouble) && e.isFatal(i)
+	longestAfterword := 5
+	if broken {
+		longestAfterword = 30
+	}
+	fatal, retried, chained, plain := e.isFatal(i), false, false, 0
+	for j := i + 1; j < len(e.said) && plain <= longestAfterword; j++ {
+		s := e.said[j]
+		adjoins := s.at-e.said[j-1].at <= 2 && plain == 0
+		complains := s.traits.Any(loud | wording.Trouble)
+		switch {
+		case s.rule != nil, s.text == "Caused by:":
+		case s.weight() >= troubled && isTestResult(s.text) && !broken, !e.isFatal(i) && e.explains(j) && isOutdated(s.text):
+			return false
+		case joinsExceptions(s.text) && (chained || fault.traits.Any(wording.Exception) && strings.Contains(s.text, "above")):
+			chained = true
+		case chained && s.traits.Any(wording.Exception) && !isBug(s.text):
+		case complains && findsNoPackage(s.text):
+			if !fatal && (e.afterSuccess || hasTriesLeft(fault.text)) || plain > 2 {
+				return false
+			}
+			fatal, retried = true, false
+		case !broken && e.isNews(fault, j):
+			return false
+		case complains && !s.traits.Any(soft) && plain <= 2 && givesUp(s.text), s.wrapUp && plain == 0 && !s.traits.Any(soft) && (strings.HasPrefix(s.text, "FATAL") || givesUp(s.text)):
+			fatal, retried = true, false
+		case s.traits.Any(wording.Retry):
+			retried = true
+		case s.wrapUp, isTableRow(s.text), e.isParallelWork(j):
+		case s.traits.Any(wording.Warning) && plain == 0 && e.isLastWord(j) && givesUp(s.text):
+			fatal = true // some tools have no graver label
+		case s.weight() >= troubled:
+			bare := plain <= 2 && !s.summary && wording.IsBare(s.text) && !marksFailedTest(s.text)
+			if !fatal || retried || !bare && !e.follows(fault, j, adjoins) && (!broken || !adjoins) {
+				return false
+			}
+		case isProgress(s.text) && !s.traits.Any(wording.Advice):
+			if plain += 3; !slices.ContainsFunc(e.said[j:], func(s said) bool { return s.wrapUp }) {
+				return false
+			}
+		case s.isPlain() && !s.traits.Any(wording.Transfer):
+			plain++
+		}
+	}
+	return plain <= longestAfterword && fatal && (!retried || e.repeats(i))
+}
+
+// isNews reports whether the j-th line is a new error, with a reason of its own.
+func (e *ending) isNews(fault said, j int) bool {
+	s := e.said[j]
+	begins := s.traits.Any(loud) || strings.Contains(s.text, ": ") || s.text < "a" // it is not the rest of a sentence
+	return s.weight() >= troubled && wording.Indent(s.text) == 0 && begins && givesOwnReason(s.text) && !sharesLabel(fault.text, s.text) &&
+		(!missesFile(s.text) || !e.wasToFetch(fault.at, s.text))
+}
+
+// wentPast reports whether a script carried on after a program that ends with the i-th line, and never came back to it.
+func (e *ending) wentPast(i int) bool {
+	if !isLastOfProgram(e.said[i].text) || e.said[i].rule.Machine {
+		return false
+	}
+	for _, s := range e.said[i+1:] {
+		switch {
+		case s.wrapUp && givesUp(s.text):
+			return false
+		case s.rule != nil, s.wrapUp, s.traits.Any(wording.Frame | wording.Advice | soft), isTidying(s.text), isTableRow(s.text), isBuildStep(s.text):
+		case givesUp(s.text), findsNoPackage(s.text), wording.IsBare(s.text), isReasonless(s.text), missesFile(s.text), strings.HasPrefix(s.text, "jq: "):
+			return false
+		case strings.ContainsFunc(s.text, unicode.IsLower):
+			return !slices.ContainsFunc(e.said[i+1:], func(s said) bool { return s.weight() >= troubled && givesUp(s.text) })
+		}
+	}
+	return false
+}
+
+// follows reports whether the error on the j-th line reads as the fault's consequence, not as news.
+func (e *ending) follows(fault said, j int, adjoins bool) bool {
+	s := e.said[j]
+	switch {
+	case e.explains(j), sharesLabel(fault.text, s.text):
+		return true
+	case adjoins && missesFile(s.text) && e.wasToFetch(fault.at, s.text):
+		return true
+	case adjoins && (wording.Indent(s.text) > 0 || isReasonless(s.text) || s.summary || strings.HasSuffix(s.text, ":") && j+1 < len(e.said) && givesUp(e.said[j+1].text)):
+		return true
+	}
+	return (s.weight() == troubled || adjoins && !s.traits.Any(wording.Assertion) && !isDemand(s.text)) && s.traits.Any(wording.Transfer) && !isOutdated(s.text)
+}
+
+// wasToFetch reports whether the command before a line was to download or install the file that a complaint names.
+func (e *ending) wasToFetch(at int, complaint string) bool {
+	const reach = 40
+	var names []string
+	for _, field := range strings.Fields(complaint) {
+		if name := strings.Trim(field, `:,'"‘’`); name != field && len(name) > 2 {
+			names = append(names, path.Base(name))
+		}
+	}
+	return slices.ContainsFunc(e.lines[max(at-reach, 0):at], func(line steps.Line) bool {
+		command, _, _ := strings.Cut(line.Text, ";")
+		command, _, _ = strings.Cut(command, "&&")
+		return line.Kind == steps.Echo && isFetch(command) &&
+			(isInstaller(command) || slices.ContainsFunc(names, func(name string) bool { return strings.Contains(command, name) }))
+	})
+}
+
+var (
+	isFetch     = match.Lazily(`\b(?:curl|wget) `)
+	isInstaller = match.Lazily(`\| *(?:sudo )?(?:sh|bash|tar)\b`)
+	// isBuildStep recognises the lines with which Ninja and CMake's makefiles count their work.
+	isBuildStep = match.Lazily(`^\[(?:\d+/\d+| *\d+%)\] (?:Building|Linking|Built|Generating) `)
+)
+
+// isParallelWork reports whether the i-th line is of a build that finishes its other jobs before it stops.
+func (e *ending) isParallelWork(i int) bool {
+	return isBuildStep(e.said[i].text) && slices.ContainsFunc(e.said[:i], func(s said) bool {
+		return strings.HasPrefix(s.text, "FAILED: ") || s.wrapUp && strings.Contains(s.text, ": *** ")
+	})
+}
+
+func (e *ending) isLastWord(i int) bool {
+	return !slices.ContainsFunc(e.said[i+1:], func(s said) bool { return !s.wrapUp })
+}
+
+func isTableRow(text string) bool {
+	return strings.HasPrefix(text, "| ") && strings.HasSuffix(text, " |") && !wording.Of(text).Any(loud|wording.Trouble)
+}
+
+// explains reports whether the i-th line goes on from a heading such as "Caused by:".
+func (e *ending) explains(i int) bool {
+	return wording.Indent(e.said[i].text) > 0 && strings.HasSuffix(e.said[i-1].text, ":")
+}
+
+// sharesLabel recognises the lines of a message that its tool labels one by one.
+func sharesLabel(first, later string) bool {
+	for _, label := range []string{"npm ", "[ERROR] ", "[error] ", "➤ ", "│", "Caused by"} {
+		if strings.HasPrefix(later, label) && (strings.HasPrefix(first, label) || label == "Caused by") {
+			return true
+		}
+	}
+	return false
+}
+
+// repeats reports whether the i-th line's fault had struck before: a loop then ran out of tries.
+func (e *ending) repeats(i int) bool {
+	const reach = 60
+	s := e.said[i]
+	return slices.ContainsFunc(e.search(s.at-reach, s.at-1), func(hit known.Hit) bool { return !hit.Own })
+}
