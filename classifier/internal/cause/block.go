@@ -22,7 +22,7 @@ func (e *ending) block(i int) (from, to int) {
 	for j := i + 1; j < len(e.said) && e.said[j].at-e.said[last].at <= 4 && !e.commandBetween(last, j); j++ {
 		s := e.said[j]
 		goesOn := j == last+1 && !s.wrapUp && (s.at == e.said[last].at+1 || wording.Indent(s.text) > 0 && s.at == e.said[last].at+2)
-		if goesOn || s.weight() >= troubled || s.rule != nil {
+		if goesOn || s.text == "Caused by:" || s.weight() >= troubled || s.rule != nil {
 			last = j
 		}
 	}

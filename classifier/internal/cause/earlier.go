@@ -11,7 +11,7 @@ import (
 var (
 	// isTestResult recognises a failed check in the words of any test runner.
 	isTestResult = match.Lazily(`^\W*(?:FAIL|FAILED|FAILURE)\]?:? +\S*(?i:test|spec)|(?i:\b(?:test|spec|scenario|check|assertion)s?\b[^:]{0,80}\bfail(?:ed|ing|ures?)\b|\bfail(?:ed|ing) (?:test|spec|scenario))|` +
-		`\d (?:passed|pass|successes)\W+[1-9]\d* fail|AssertionError`)
+		`\d (?:passed|pass|successes)\W+[1-9]\d* fail|AssertionError|^# FAIL: +[1-9]`)
 	// isCrash recognises a program's death behind whatever prefix its supervisor adds.
 	isCrash = match.Lazily(`panic: runtime error|Segmentation fault|\(core dumped\)|panicked at `)
 	// isShellError recognises a mistake in a script.
@@ -31,7 +31,7 @@ func (e *ending) failedBefore(i int) bool {
 		switch {
 		case s.rule != nil:
 			parted = false
-		case !e.said[i].rule.Machine && !s.wrapUp && (isShellError(s.text) || marksFailedTest(s.text) && !s.traits.Any(wording.Transfer) || strings.HasPrefix(s.text, "# FAIL: ") && s.weight() == erring):
+		case !e.said[i].rule.Machine && !s.wrapUp && (isShellError(s.text) || marksFailedTest(s.text) && !s.traits.Any(wording.Transfer)):
 			return true
 		case s.isPlain():
 			parted = true
