@@ -92,6 +92,22 @@ func TestAnEmptyListOfIssuesCreatesNoSecondUmbrella(t *testing.T) {
 	w.umbrella().has("0 of 2")
 }
 
+func TestLostAnswersBesideAnEmptyListOpenFewUmbrellas(t *testing.T) {
+	w := newWorld(t, "")
+	mendList := w.gh.Inject(Fault{On: "GET */issues", Times: Always, Status: 200, Body: "[]"})
+	w.gh.Inject(Fault{On: CreateIssue, Times: Always, Status: 502, TakesEffect: true})
+	w.pushWith(Job("test", wrongSum))
+	w.waitOutRetries(10)
+	w.skip(12 * time.Minute)
+	w.waitOutRetries(3)
+	w.wantCalls(CreateIssue, 5)
+
+	mendList()
+	w.skip(time.Hour)
+	w.wantCalls(CreateIssue, 5)
+	w.wantCalls(editIssue, 4) // the twins are closed
+}
+
 func TestUmbrellaFalseOpensNone(t *testing.T) {
 	w := newWorld(t, "umbrella: false")
 	w.wantAttempts(w.pushWith(Job("build", networkDown, Pass())), 2)

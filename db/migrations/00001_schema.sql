@@ -270,5 +270,6 @@ CREATE TABLE posts (
     github_id  BIGINT NOT NULL DEFAULT 0,           -- a comment's id or an issue's number
     digest     TEXT NOT NULL DEFAULT '',
     written_at BIGINT NOT NULL DEFAULT 0,
+    unanswered BIGINT NOT NULL DEFAULT 0,           -- calls in a row to create it
     PRIMARY KEY (repo_id, key)
 );

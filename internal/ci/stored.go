@@ -38,6 +38,8 @@ type Post struct {
 	GitHubID int64 // a comment's id or an issue's number
 	Digest   string
 	Written  time.Time
+	// Unanswered counts the calls in a row to create it that may have arrived.
+	Unanswered int
 }
 
 // PostState is how sure we are that a post exists, and only once.

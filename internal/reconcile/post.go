@@ -14,6 +14,18 @@ import (
 // twinPatience is how long a create with no clear answer may take to arrive.
 const twinPatience = 15 * time.Second
 
+// promptCreates is how many such calls are made without a pause.
+const promptCreates = 4
+
+// nextCreate spaces further ones out ever more: each may leave a twin that a faulty list doesn't show.
+func nextCreate(post ci.Post) time.Time {
+	const firstPause, mostDoublings = 10 * time.Minute, 10
+	if post.Unanswered < promptCreates {
+		return time.Time{}
+	}
+	return post.Written.Add(firstPause << min(post.Unanswered-promptCreates, mostDoublings))
+}
+
 // draft is a comment that must exist once, with this text.
 type draft struct {
 	thread int
@@ -110,6 +122,9 @@ func (w *worker) create(ctx context.Context, post *ci.Post, textDigest string, c
 	if before == ci.PostCreating {
 		after = ci.PostDoubtful // the earlier call may yet arrive
 	}
+	if post.Unanswered++; post.Unanswered >= promptCreates {
+		post.Written = w.Now()
+	}
 	if err := w.savePost(ctx, post, ci.PostCreating, ""); err != nil {
 		return err
 	}
@@ -119,6 +134,7 @@ func (w *worker) create(ctx context.Context, post *ci.Post, textDigest string, c
 		post.GitHubID = id
 		return w.savePost(ctx, post, after, textDigest)
 	case postponed(err):
+		post.Unanswered--
 		return errors.Join(err, w.savePost(ctx, post, before, ""))
 	}
 	return err
@@ -126,7 +142,7 @@ func (w *worker) create(ctx context.Context, post *ci.Post, textDigest string, c
 
 func (w *worker) savePost(ctx context.Context, post *ci.Post, state ci.PostState, textDigest string) error {
 	if post.State, post.Digest = state, textDigest; textDigest != "" {
-		post.Written = w.Now()
+		post.Written, post.Unanswered = w.Now(), 0
 	}
 	ctx, cancel := toStoreAnswer(ctx)
 	defer cancel()

@@ -100,6 +100,9 @@ func (w *worker) writeUmbrella(ctx context.Context, post *ci.Post, content stats
 		}
 		post.GitHubID = gone // issues may only be turned off, so keep it until there is another
 	}
+	if due := nextCreate(*post); w.Now().Before(due) {
+		return w.wake(ctx, w.umbrellaSubject(), due)
+	}
 	return w.create(ctx, post, digest(body), func() (int64, error) {
 		number, err := w.Forge.CreateIssue(ctx, w.repo.Repo, umbrellaTitle, body)
 		return int64(number), err

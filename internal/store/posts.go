@@ -8,8 +8,10 @@ import (
 
 // Post returns what is known of one of our posts; for a new one, its key alone.
 func (r Reader) Post(ctx context.Context, repo int64, key string) (ci.Post, error) {
-	post, _, err := first(ctx, r, func(p *ci.Post) []any { return []any{&p.State, &p.GitHubID, &p.Digest, when{&p.Written}} },
-		`SELECT state, github_id, digest, written_at FROM posts WHERE repo_id = $1 AND key = $2`, repo, key)
+	post, _, err := first(ctx, r, func(p *ci.Post) []any {
+		return []any{&p.State, &p.GitHubID, &p.Digest, when{&p.Written}, &p.Unanswered}
+	},
+		`SELECT state, github_id, digest, written_at, unanswered FROM posts WHERE repo_id = $1 AND key = $2`, repo, key)
 	post.Key = key
 	return post, err
 }
@@ -17,7 +19,8 @@ func (r Reader) Post(ctx context.Context, repo int64, key string) (ci.Post, erro
 // SavePost stores a post.
 func (t Tx) SavePost(ctx context.Context, repo int64, p ci.Post) error {
 	return t.do(ctx, `
-		INSERT INTO posts (repo_id, key, state, github_id, digest, written_at) VALUES ($1, $2, $3, $4, $5, $6)
+		INSERT INTO posts (repo_id, key, state, github_id, digest, written_at, unanswered) VALUES ($1, $2, $3, $4, $5, $6, $7)
 		ON CONFLICT (repo_id, key) DO UPDATE SET state = excluded.state, github_id = excluded.github_id,
-			digest = excluded.digest, written_at = excluded.written_at`, repo, p.Key, p.State, p.GitHubID, p.Digest, p.Written)
+			digest = excluded.digest, written_at = excluded.written_at, unanswered = excluded.unanswered`,
+		repo, p.Key, p.State, p.GitHubID, p.Digest, p.Written, p.Unanswered)
 }
