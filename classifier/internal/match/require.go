@@ -161,7 +161,8 @@ func joinable(left, right choice) bool {
 	if len(right) <= 1 {
 		return len(right) == 1
 	}
-	return len(left)*len(right) <= maxSpellings && left.shortest() < longEnough
+	// Two single characters, such as the digits of a clock, are a way for a line to open.
+	return len(left)*len(right) <= maxSpellings && left.shortest() < longEnough || len(left) <= maxClass && len(right) <= maxClass && len(left[0].text)+len(right[0].text) == 2
 }
 
 func join(left, right choice) choice {

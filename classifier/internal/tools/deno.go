@@ -1,7 +1,7 @@
 package tools
 
 func init() {
-	on(`^(\S.*) => \S+\.[cm]?[jt]sx?:\d+:\d+$`, func(l *log, at int, m []string) {
+	on(`^(\S.*) => (?:\.\.?/|file:|https?:)\S+\.[cm]?[jt]sx?:\d+:\d+$`, func(l *log, at int, m []string) {
 		if begins("error: ")(l.text(at + 1)) {
 			l.report(Finding{Test: m[1], At: at + 1, From: at, To: l.paragraph(at)})
 		}
