@@ -78,8 +78,9 @@ func (ev *evidence) echoes() map[*execution]bool {
 				failures[e.attempt.Commit] = append(failures[e.attempt.Commit], e)
 			}
 		}
+		maps.DeleteFunc(failures, func(_ string, onCommit []*execution) bool { return len(onCommit) == 1 })
 		for _, e := range j.executions {
-			if e.passed() {
+			if len(failures) > 0 && e.passed() {
 				delete(failures, e.attempt.Commit)
 			}
 		}
@@ -101,7 +102,7 @@ func accuse(m *machine, echoes map[*execution]bool) *accused {
 	}
 	failedIn, drawn := map[int]bool{}, map[int]*execution{}
 	for _, e := range m.executions {
-		if e.rerun || echoes[e] {
+		if e.rerun || (e.failed() && echoes[e]) {
 			continue
 		}
 		chain := e.attempt.chain

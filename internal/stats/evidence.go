@@ -31,8 +31,10 @@ type execution struct {
 	lot     uint64
 	attempt *attempt
 	job     *job
-	rerun   bool       // its job had run before in its chain
 	next    *execution // its job's next execution in its chain, if it failed
+	rerun   bool       // its job had run before in its chain
+	// Searches ask these most, and the stored job is seldom in the processor's cache.
+	didPass, didFail bool
 	// recovered means that it failed, and that a table has a green re-run of
 	// its run without naming the jobs.
 	recovered bool
@@ -50,7 +52,10 @@ func gather(runs []ci.PastRun) *evidence {
 		a.PastRun, a.place = &runs[i], i
 		for j := range a.Jobs {
 			job := &a.Jobs[j]
-			ev.executions = append(ev.executions, execution{PastJob: job, profile: profiles.of(a.PastRun, job), lot: drawLot(a.PastRun, job), attempt: a})
+			ev.executions = append(ev.executions, execution{
+				PastJob: job, profile: profiles.of(a.PastRun, job), lot: drawLot(a.PastRun, job), attempt: a,
+				didPass: job.Result == ci.Success, didFail: ownFailure(job),
+			})
 		}
 		a.executions = ev.executions[start:]
 	}
@@ -59,9 +64,9 @@ func gather(runs []ci.PastRun) *evidence {
 	return ev
 }
 
-func (e *execution) passed() bool { return e.Result == ci.Success }
+func (e *execution) passed() bool { return e.didPass }
 
-func (e *execution) failed() bool { return ownFailure(e.PastJob) }
+func (e *execution) failed() bool { return e.didFail }
 
 // decided reports whether it says anything of its job, runner and settings.
 func (e *execution) decided() bool { return e.passed() || e.failed() }
