@@ -1,6 +1,7 @@
 package stats
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 )
@@ -105,9 +106,14 @@ func accuse(m *machine, echoes map[*execution]bool) *accused {
 		if e.rerun || (e.failed() && echoes[e]) {
 			continue
 		}
-		chain := e.attempt.chain
 		a.firsts = append(a.firsts, e)
 		count(a.all, e, e.failed())
+		if e.alone {
+			count(a.capped, e, e.failed())
+			count(a.drawn, e, e.failed())
+			continue
+		}
+		chain := e.attempt.chain
 		count(a.capped, e, e.failed() && !failedIn[chain])
 		if e.failed() {
 			failedIn[chain] = true
@@ -156,50 +162,72 @@ func againstPeers(tables []contrast) (failures, expected float64) {
 // excused reports whether a runner does as well as the peers that ran on the
 // same days, or under the same value of some dimension.
 func (a *accused) excused(pool []*accused) bool {
+	var peers [][]*execution
+	for _, peer := range pool {
+		if peer != a {
+			peers = append(peers, peer.firsts)
+		}
+	}
+	own := [][]*execution{a.firsts}
+	profileOf := func(e *execution) *profile { return e.profile }
+	ownByProfile, peersByProfile := tally(own, profileOf), tally(peers, profileOf)
 	names := map[string]bool{}
-	for _, e := range a.firsts {
-		for _, s := range e.settings {
-			names[s.name] = true
+	for s := range ownByProfile {
+		for _, one := range s.circumstance.settings {
+			names[one.name] = true
 		}
 	}
 	for name := range names {
-		if ordinaryGiven(a, pool, func(e *execution) string { value, _ := e.setting(name); return value }) {
+		if ordinary(byValue(ownByProfile, name), byValue(peersByProfile, name)) {
 			return true
 		}
 	}
-	return ordinaryGiven(a, pool, func(e *execution) int64 {
+	dayOf := func(e *execution) int64 {
 		if e.attempt.Started.IsZero() {
 			return int64(e.attempt.place / undatedPeriod)
 		}
 		return e.attempt.Started.Truncate(day).Unix()
-	})
+	}
+	return ordinary(tally(own, dayOf), tally(peers, dayOf))
 }
 
-func ordinaryGiven[C comparable](a *accused, pool []*accused, circumstance func(*execution) C) bool {
-	type stratum struct {
-		job          *job
-		circumstance C
+// stratum is a job under some circumstance.
+type stratum[C comparable] struct {
+	job          *job
+	circumstance C
+}
+
+func tally[C comparable](runners [][]*execution, circumstance func(*execution) C) map[stratum[C]]*Share {
+	shares := map[stratum[C]]*Share{}
+	for _, executions := range runners {
+		for _, e := range executions {
+			entry(shares, stratum[C]{e.job, circumstance(e)}).add(e.failed())
+		}
 	}
-	places := map[stratum]int{}
+	return shares
+}
+
+// byValue merges the profiles that have the same value of one dimension.
+func byValue(byProfile map[stratum[*profile]]*Share, name string) map[stratum[string]]*Share {
+	shares := map[stratum[string]]*Share{}
+	for s, share := range byProfile {
+		value, _ := s.circumstance.setting(name)
+		sum := entry(shares, stratum[string]{s.job, value})
+		*sum = sum.plus(*share)
+	}
+	return shares
+}
+
+func ordinary[C comparable](own, peers map[stratum[C]]*Share) bool {
 	var tables []contrast
 	failed := 0.0
-	for _, e := range a.firsts {
-		s := stratum{e.job, circumstance(e)}
-		if _, ok := places[s]; !ok {
-			places[s], tables = len(tables), append(tables, contrast{})
-		}
-		tables[places[s]].group.add(e.failed())
-		if e.failed() {
-			failed++
-		}
+	for s, share := range own {
+		tables, failed = append(tables, contrast{*share, *entry(peers, s)}), failed+float64(share.Count)
 	}
-	for _, peer := range pool {
-		for _, e := range peer.firsts {
-			if place, ok := places[stratum{e.job, circumstance(e)}]; ok && peer != a {
-				tables[place].others.add(e.failed())
-			}
-		}
-	}
+	// A sum of floats depends on its order, which a map's must not decide.
+	slices.SortFunc(tables, func(a, b contrast) int {
+		return cmp.Or(cmp.Compare(a.group.Of, b.group.Of), cmp.Compare(a.others.Rate(), b.others.Rate()))
+	})
 	failures, expected := againstPeers(tables)
 	return failures >= failed/2 && failures < leastExcess*expected
 }

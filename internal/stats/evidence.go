@@ -32,6 +32,7 @@ type execution struct {
 	attempt *attempt
 	job     *job
 	next    *execution // its job's next execution in its chain, if it failed
+	alone   bool       // its chain has no other
 	rerun   bool       // its job had run before in its chain
 	// Searches ask these most, and the stored job is seldom in the processor's cache.
 	didPass, didFail bool
@@ -60,6 +61,11 @@ func gather(runs []ci.PastRun) *evidence {
 		a.executions = ev.executions[start:]
 	}
 	ev.linkChains()
+	for _, chain := range ev.chains {
+		if len(chain) == 1 && len(chain[0].executions) == 1 {
+			chain[0].executions[0].alone = true
+		}
+	}
 	ev.sortIntoJobs()
 	return ev
 }

@@ -151,13 +151,16 @@ func (s *split) logP() float64 {
 }
 
 func oneForEachRun(timings []timing) []timing {
-	drawn := make(map[int]timing, len(timings))
+	drawn := map[int]*execution{}
 	for _, t := range timings {
-		if other, ok := drawn[t.attempt.chain]; !ok || t.lot < other.lot {
-			drawn[t.attempt.chain] = t
+		if t.alone {
+			continue
+		}
+		if other := drawn[t.attempt.chain]; other == nil || t.lot < other.lot {
+			drawn[t.attempt.chain] = t.execution
 		}
 	}
-	return slices.DeleteFunc(slices.Clone(timings), func(t timing) bool { return drawn[t.attempt.chain] != t })
+	return slices.DeleteFunc(slices.Clone(timings), func(t timing) bool { return !t.alone && drawn[t.attempt.chain] != t.execution })
 }
 
 func (s *split) finding() Slow {
