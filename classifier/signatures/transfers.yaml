@@ -17,6 +17,8 @@
     - 'https?://<host>.*(?i:broken pipe|\bEPIPE|unexpected end of (?:file|stream|JSON input)|connection broken|Encountered end of file|: service unavailable|: IO ERROR|\(50[234]\)|error occurred while sending the request)'
     - '(?i)(?:timed out|timeout of \d+ ?m?s exceeded|unexpected end of stream) (?:while (?:download|fetch|upload)ing|on https?://<host>)'
     - '(?i:failed to (?:download|fetch)) .*(?:after \d+ (?:attempts|retries|tries)\.?$|error decoding response body)|network failure seems to have happened'
+    - '\b(?:50[0234]|429) (?:HTTP (?:error|status|response)|response from|status (?:code )?from)'
+    - '(?i:(?:remote|registry|mirror|upstream)(?: \S+)? (?:is|was) (?:unavailable|unreachable|not reachable|overloaded)|http request.*timed out)|\{failed_connect,.*<host>.*(?:timeout|nxdomain|closed)|0x80072ef[de]'
   match:
     - 'Error uploading the report: failed with 502'
     - 'got 503 from https://dl.example.com/a'
@@ -33,6 +35,8 @@
     - 'fatal: unable to access ''https://git.example.com/a.git/'': Send failure: Broken pipe'
     - 'WebException: The operation has timed out while downloading https://dl.example.com/a'
     - 'Failed to download archive ''https://api.example.com/a/tarball'' after 3 attempts.'
+    - 'failed to get plugin: 503 HTTP error from https://get.example.com/a.tgz'
+    - 'error: the registry is unreachable'
   reject:
     - 'ERROR: migrate returned 500'
     - 'error: 503 files need formatting'

@@ -19,7 +19,7 @@ var (
 		`giving up|gave up|(?:after|all) \d+ (?:attempts|retries|tries)|(?:retries|attempts) (?:exceeded|exhausted|failed)|max(?:imum)? (?:number of )?retr|no more mirrors|InRelease' is (?:not|no longer) signed|(?:could not|failed to) get https?://|as a dependency of package|networking issue|` +
 		`still (?:unavailable|unreachable|down)|(?:out of|too many|exhausted(?: all)?) (?:retries|attempts)`)
 	// findsNoPackage recognises a package manager that had no index to look in, or was asked for the wrong name.
-	findsNoPackage = match.Lazily(`(?i)from versions: none|no installation candidate|no such package|unable to (?:locate package|select packages)|package was not found|failed to find package|no match for argument|no match was found|no results matching|no provider of|no package called|unable to find package`)
+	findsNoPackage = match.Lazily(`(?i)from versions: none|no installation candidate|no such package|unable to (?:locate package|select packages)|package was not found|failed to find package|no match for argument|no match was found|not found in any repo|no results matching|no provider of|no package called|unable to find package`)
 	// hasTriesLeft recognises the warning of a retry other than the last.
 	hasTriesLeft = match.Lazily(`Retry\(total=[1-9]|[1-9] retries left`)
 	// isReasonless recognises an error that gives no reason of its own, and so leaves the one before it standing.
@@ -35,7 +35,7 @@ var (
 	isBug = match.Lazily(`^(?:Assertion|Attribute|Import|Index|Key|ModuleNotFound|Name|Type|UnboundLocal)Error\b`)
 	// givesOwnReason recognises an error that no failed transfer accounts for.
 	givesOwnReason = match.Lazily(`(?i)not found|no such|denied|invalid|missing|unknown (?:flag|option|command|type)|unsupported|not (?:exist|allowed|supported|permitted|set)\b|` +
-		`wrong (?:version|number|type)|incompatible|deprecated|rejected|conflict|mismatch|already|required`)
+		`wrong (?:version|number|type)|incompatible|deprecated|rejected|conflict|mismatch|already (?:exists|in use|uploaded)|required`)
 	// isLastOfProgram recognises the faults after which curl, wget, git and docker print nothing more.
 	isLastOfProgram = match.Lazily(`^(?:curl: \(|wget: |fatal: unable to access |(?:docker: )?Error response from daemon: )`)
 	// isTidying recognises what a script does on its way out.

@@ -31,7 +31,7 @@ func (e *ending) failedBefore(i int) bool {
 		switch {
 		case s.rule != nil:
 			parted = false
-		case !e.said[i].rule.Machine && !s.wrapUp && (isShellError(s.text) || marksFailedTest(s.text) && !s.traits.Any(wording.Transfer)):
+		case !e.said[i].rule.Machine && !s.wrapUp && (isShellError(s.text) || marksFailedTest(s.text) && !s.traits.Any(wording.Transfer) && !strings.Contains(s.text, "Failed to ")):
 			return true
 		case s.isPlain():
 			parted = true
