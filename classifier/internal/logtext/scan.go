@@ -17,7 +17,6 @@ func printable(text []byte) int {
 			i += step
 			continue
 		}
-		// Written so that the compiler selects without branching.
 		if (a|b)&highs == 0 {
 			a, b, i = c, d, i+16
 		}
