@@ -35,6 +35,7 @@
     - 'Failed to (?:prepare device .* for impending launch|boot device)|Simulator device (?:failed to launch .*(?:Busy|request timed out)|in an invalid state)|Timed out waiting for AX loaded notification'
     - 'Lost connection to testmanagerd|Failed to establish communication with the test runner'
     - 'test runner timed out while preparing to run tests|Test runner never began executing tests|\(ipc/mig\) server died'
+    - '(?i)simulator (?:failed to|did not) boot'
   match:
     - 'Unable to boot the Simulator. launchd failed to respond.'
     - 'Underlying Error: Failed to start launchd_sim: could not bind to session'
@@ -44,6 +45,7 @@
     - 'Timed out waiting for AX loaded notification'
     - 'App (41) encountered an error (Failed to establish communication with the test runner.)'
     - 'The test runner timed out while preparing to run tests.'
+    - 'Error: the iOS simulator failed to boot within 300 seconds'
   reject:
     - 'xcodebuild: error: Unable to find a destination matching the provided destination specifier'
     - 'Unable to boot device in current state: Booted'

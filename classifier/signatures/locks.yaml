@@ -44,6 +44,7 @@
     - 'error MSB3027: .*The file is locked by: "[^"]*(?:Antimalware|Defender|MsMpEng|Indexer)|hdiutil: \w+ failed - Resource busy|hdiutil: couldn''t (?:eject|unmount) .*Resource busy'
     - '(?i)(?:cannot|unable to|could not|failed to) (?:remove|delete|unlink|rename|clean).*(?:being used by another process|Device or resource busy)|EBUSY: resource busy or locked, (?:open|copyfile) ''[A-Z]:|EPERM: operation not permitted, (?:rename|unlink|rmdir) ''[A-Z]:'
     - 'Failed to delete some children\. This might happen because a process has files open'
+    - 'Unlink of file ''.*'' failed.*another process'
   match:
     - 'java.nio.file.FileSystemException: C:\ws\app\a.dll: The process cannot access the file because it is being used by another process'
     - 'ERROR: Cannot delete workspace :Unable to delete ''C:\ws\app\a.dll''. Tried 3 times'
@@ -52,4 +53,5 @@
     - 'hdiutil: create failed - Resource busy'
     - 'Unable to delete D:\work\app.dll: it is being used by another process'
     - 'Failed to delete some children. This might happen because a process has files open or has its working directory set in the target directory.'
+    - 'Unlink of file ''a.exe'' failed: it is being used by another process.'
   reject: ['error MSB3021: Unable to copy file "a.dll". The process cannot access the file because it is being used by another process.']

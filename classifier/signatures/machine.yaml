@@ -62,11 +62,13 @@
     - '(?:cannot|failed to) \w+ .*: Transport endpoint is not connected'
     - 'nfs: server \S+ not responding'
     - '(?i)(?:cannot|unable to|could not|failed to|error) (?:read|writ|open|stat|creat|access|clos|sync)\w*\b.*: input/output error'
+    - '(?:Read|Write) error.*: Input/output error'
   match:
     - 'cat: /mnt/cache/index: Stale file handle'
     - 'ls: cannot access ''/mnt/data'': Transport endpoint is not connected'
     - 'nfs: server files01 not responding, timed out'
     - 'fatal: unable to read .git/objects/pack/a.pack: Input/output error'
+    - 'tar: a.bin: Read error at byte 0: Input/output error'
   reject: ['shutdown: Transport endpoint is not connected']
 
 - id: gpu-lost

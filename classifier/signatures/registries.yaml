@@ -5,10 +5,12 @@
     - 'Hash Sum mismatch|Mirror sync in progress|File has unexpected size \(\d+ != \d+\)'
     - 'Release file for \S+ is not valid yet'
     - 'repomd\.xml does not match metalink|Downloading successful, but checksum doesn''t match'
+    - 'Metadata file does not match checksum'
   match:
     - 'E: Failed to fetch http://apt.example.com/dists/stable/main/Packages.xz  Hash Sum mismatch'
     - 'E: Release file for http://apt.example.com/dists/stable/InRelease is not valid yet (invalid for another 4min 2s).'
     - 'repomd.xml does not match metalink for updates'
+    - 'https://rpm.example.com/repodata/primary.xml.gz: [Errno -1] Metadata file does not match checksum'
   reject:
     - 'verifying example.com/a@v1.0.0: checksum mismatch'
     - 'ERROR: THESE PACKAGES DO NOT MATCH THE HASHES FROM THE REQUIREMENTS FILE.'

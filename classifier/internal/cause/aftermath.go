@@ -16,7 +16,7 @@ var (
 	// givesUp recognises the error with which a tool abandons a transfer, without repeating why.
 	givesUp = match.Lazily(`(?i)(?:fail\w*|unable|could ?n[o']t|can ?n?[o']t|error)(?: to| while| during| in| when| on)? (?:\w+ ){0,2}?(?:fetch|download|upload|restor|resolv|connect|pull|push|clon|retriev|transfer|reach|acquire|install|synchroni[sz]e|update packages|boot|query|transferred)|` +
 		`\b(?:fetch|download|upload|restore|connection|pull|push|clone|transfer|request|install|installation|checkout|filter)(?:s|ing)?\b.{0,120}\b(?:fail|unsuccessful|abort)|failed to resolve$|could not be (?:downloaded|fetched|reached|transferred)|` +
-		`giving up|gave up|(?:after|all) \d+ (?:attempts|retries|tries)|(?:retries|attempts) (?:exceeded|exhausted|failed)|max(?:imum)? (?:number of )?retr|no more mirrors|InRelease' is (?:not|no longer) signed|(?:could not|failed to) get https?://|as a dependency of package|networking issue|` +
+		`giving up|gave up|(?:after|all) \d+ (?:attempts|retries|tries)|(?:retries|attempts) (?:exceeded|exhausted|failed)|max(?:imum)? (?:number of )?retr|no more mirrors|connection could not be established|InRelease' is (?:not|no longer) signed|(?:could not|failed to) get https?://|as a dependency of package|networking issue|` +
 		`still (?:unavailable|unreachable|down)|(?:out of|too many|exhausted(?: all)?) (?:retries|attempts)`)
 	// findsNoPackage recognises a package manager that had no index to look in, or was asked for the wrong name.
 	findsNoPackage = match.Lazily(`(?i)from versions: none|no installation candidate|no such package|unable to (?:locate package|select packages)|package was not found|failed to find package|no match for argument|no match was found|not found in any repo|no results matching|no provider of|no package called|unable to find package`)
@@ -40,6 +40,12 @@ var (
 	isLastOfProgram = match.Lazily(`^(?:curl: \(|wget: |fatal: unable to access |(?:docker: )?Error response from daemon: )`)
 	// isTidying recognises what a script does on its way out.
 	isTidying = match.Lazily(`(?i)^\W*(?:clean(?:ing)? ?up|removing|deleting|stopping|exiting|aborting|took |elapsed|-- Had to git clone|Cloning into |Errors? logged)|\bexit(?:ed)? (?:code|status)`)
+	// passesOnFailure recognises an error that tells what could not be done, or how a command exited, but not why.
+	passesOnFailure = match.Lazily(`(?i)^\W*(?:\w+\W+){0,2}(?:could ?n[o']t|failed to|unable to) \w+(?:[^:]|:\S)*$|\bexit(?:ed with)? (?:status|code):? \d`)
+	// namesOwnWork recognises the work that can fail by itself.
+	namesOwnWork = match.Lazily(`(?i)\b(?:test|spec|lint|check|compil|valid|verif|format|pars|link|find|import|match|convert|apply|migrat|audit)`)
+	// isOfArchiver recognises the complaint of a program that a download was piped to.
+	isOfArchiver = match.Lazily(`^(?:xz|gzip|bzip2|zstd|unzip|jq): `)
 	// isDemand recognises a complaint that something is lacking.
 	isDemand = match.Lazily(`(?i)\b(?:no|not|must|needs?|missing|invalid|unknown|only|too)\b`)
 	// isOutdated recognises the complaints about a package that no download would mend.
@@ -117,7 +123,7 @@ func (e *ending) wentPast(i int) bool {
 		case s.wrapUp && givesUp(s.text):
 			return false
 		case s.rule != nil, s.wrapUp, s.traits.Any(wording.Frame | wording.Advice | soft), isTidying(s.text), isTableRow(s.text), isBuildStep(s.text):
-		case givesUp(s.text), findsNoPackage(s.text), wording.IsBare(s.text), isReasonless(s.text), missesFile(s.text), strings.HasPrefix(s.text, "jq: "):
+		case givesUp(s.text), findsNoPackage(s.text), wording.IsBare(s.text), isReasonless(s.text), missesFile(s.text), isOfArchiver(s.text), passesOnFailure(s.text):
 			return false
 		case strings.ContainsFunc(s.text, unicode.IsLower):
 			return !slices.ContainsFunc(e.said[i+1:], func(s said) bool { return s.weight() >= troubled && givesUp(s.text) })
@@ -131,6 +137,8 @@ func (e *ending) follows(fault said, j int, adjoins bool) bool {
 	s := e.said[j]
 	switch {
 	case e.explains(j), sharesLabel(fault.text, s.text):
+		return true
+	case adjoins && (isOfArchiver(s.text) || passesOnFailure(s.text) && !namesOwnWork(s.text) && !isDemand(s.text) && !isOutdated(s.text)):
 		return true
 	case adjoins && missesFile(s.text) && e.wasToFetch(fault.at, s.text):
 		return true
@@ -186,7 +194,7 @@ func (e *ending) explains(i int) bool {
 
 // sharesLabel recognises the lines of a message that its tool labels one by one.
 func sharesLabel(first, later string) bool {
-	for _, label := range []string{"npm ", "[ERROR] ", "[error] ", "➤ ", "│", "Caused by"} {
+	for _, label := range []string{"npm ", "[FAILED] ", "[ERROR] ", "[error] ", "➤ ", "│", "Caused by"} {
 		if strings.HasPrefix(later, label) && (strings.HasPrefix(first, label) || label == "Caused by") {
 			return true
 		}

@@ -12,7 +12,7 @@ var (
 	// marksFailedTest recognises how test runners that have no reader flag a test.
 	marksFailedTest = match.Lazily(`^\s*FAIL(?:ED)?:? +\S*[A-Za-z]{2}\S*[/.:_-]|^\s*(?:Test|Assertion) [Ff]ailed: |^\s*[✗✖✘] \S|^\s*AssertionError\b|` +
 		`\S(?::| \.\.\.) *(?: FAIL|FAILED)(?: \(.*\))?$|TEST FAIL(?:ED|URE): |` +
-		`^\s*--- FAIL|\*\*\* FAILED|\*failed\*$|\| FAIL \|$|^\W{0,3}\[ *FAIL(?:ED)? *\] \S|^\s*\w+ FAILED$|failed on line \d|^!! +\d+ - |^\s*Found errors in |^Test \S+ condition:|` +
+		`^\s*--- FAIL|\*\*\* FAILED|\*failed\*$|\| FAIL \|$|^\W{0,3}\[ *FAIL *\] +\S|^\W{0,3}\[ +FAILED +\] \S|^\s*\w+ FAILED$|failed on line \d|^!! +\d+ - |^\s*Found errors in |^Test \S+ condition:|` +
 		`^\s*(?:\d+\) )?(?:Failure|FAILURE|Error found):$|^\s*Failed asserting |^\s*ASSERT: ?\w|\[EXECUTE\] \(X\)|^>> Message: |\): (?:fatal )?error: in "`)
 	// marksError recognises a line that begins with an error's label.
 	marksError = match.Lazily(`^\W{0,4}(?:error|Error|ERROR|fatal|FATAL)(?:\[\w+\])?[:\]] +\S+ \S|^\s*(?:\w+\.)*\w+(?:Error|Exception): \S`)

@@ -11,11 +11,13 @@ import (
 var (
 	// isTestResult recognises a failed check in the words of any test runner.
 	isTestResult = match.Lazily(`^\W*(?:FAIL|FAILED|FAILURE)\]?:? +\S*(?i:test|spec)|(?i:\b(?:test|spec|scenario|check|assertion)s?\b[^:]{0,80}\bfail(?:ed|ing|ures?)\b|\bfail(?:ed|ing) (?:test|spec|scenario))|` +
-		`\d (?:passed|pass|successes)\W+[1-9]\d* fail|AssertionError|^# FAIL: +[1-9]`)
+		`\d (?:passed|pass|successes)\W+[1-9]\d* fail|AssertionError|^[1-9]\d* failures?!|^# FAIL: +[1-9]`)
 	// isCrash recognises a program's death behind whatever prefix its supervisor adds.
 	isCrash = match.Lazily(`panic: runtime error|Segmentation fault|\(core dumped\)|panicked at `)
 	// isShellError recognises a mistake in a script.
 	isShellError = match.Lazily(`: line \d+: .*(?:unbound variable|command not found|syntax error|Permission denied)`)
+	// failsToServe recognises a service of the job's own that could not start.
+	failsToServe = match.Lazily(`EADDRINUSE|[Aa]ddress already in use|port is already allocated`)
 	// endsBuild recognises the last line of a build that has failed.
 	endsBuild = match.Lazily(`^\S*make(?:\[\d+\])?: \*\*\* |^BUILD FAILED in |^ninja: build stopped|^error Command failed with exit|^\*\* \w+ FAILED`)
 	// announcesOutput recognises a wrapper that goes on to show what its command printed.
@@ -31,7 +33,7 @@ func (e *ending) failedBefore(i int) bool {
 		switch {
 		case s.rule != nil:
 			parted = false
-		case !e.said[i].rule.Machine && !s.wrapUp && (isShellError(s.text) || marksFailedTest(s.text) && !s.traits.Any(wording.Transfer) && !strings.Contains(s.text, "Failed to ")):
+		case !e.said[i].rule.Machine && !s.wrapUp && (isShellError(s.text) || failsToServe(s.text) || marksFailedTest(s.text) && !s.traits.Any(wording.Transfer) && !strings.Contains(s.text, "Failed to ")):
 			return true
 		case s.isPlain():
 			parted = true

@@ -37,7 +37,7 @@ var (
 	hasPeer = match.Lazily(`(?i)connect|http|request|respon|resol|socket|tls|ssl|reply|status|tcp|\bEOF|\b5\d\d\b|429|time.?d? ?out|ECONN|EAI_|ENOTFOUND|unreachable`)
 	// isOfOwnService recognises a check of what the job itself deployed, wherever that runs.
 	isOfOwnService = match.Lazily(`probe failed|\.invalid|\.svc\.cluster\.local|\.svc:\d|failed calling webhook|(?i:health.?check|smoke.?test)|/healthz?\b|/readyz\b|` +
-		`OperationalError|MySQL server|SQLSTATE|PG::Connection|ECONNREFUSED 172\.2\d\.|\b192\.168\.49\.2\b|(?:\w:|port )(?:5432|3306|6379|27017)(?:$|[\s/)"',])`)
+		`://[\w-]+\.default(?:\.svc)?[:/]|OperationalError|MySQL server|SQLSTATE|PG::Connection|ECONNREFUSED 172\.2\d\.|\b192\.168\.49\.2\b|(?:\w:|port )(?:5432|3306|6379|27017)(?:$|[\s/)"',])`)
 	// namesNoHost recognises a name that is reserved, or that an unset variable left.
 	namesNoHost = match.Lazily(`(?:host(?:name)?:?|ENOTFOUND|EAI_AGAIN|lookup) (?:(?:undefined|null|None)\.|[\w.-]+\.(?:test|example|localhost)(?:$|[: ]))`)
 	// isDeployment recognises the hosts to which a job deploys what it then tries out.

@@ -47,7 +47,7 @@ func (v *view) isQuoted(at int) bool {
 	}
 	for i := at - 1; i >= max(at-200, 0); i-- {
 		switch above := v.text(i); {
-		case strings.HasPrefix(above, "@@ ") || strings.HasPrefix(above, "Diff in ") || strings.HasPrefix(above, "Date:   ") || isPlainHunk(above):
+		case strings.HasPrefix(above, "@@ ") || strings.HasPrefix(above, "Diff in ") || strings.HasPrefix(above, "Date:   ") || isPlainHunk(above) || i == at-1 && text[0] == '+' && hasPosition(above):
 			return true
 		case above != "" && strings.IndexByte(`+- <>\`, above[0]) < 0:
 			return false

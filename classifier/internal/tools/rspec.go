@@ -13,7 +13,7 @@ func init() {
 		to := l.until(at, begins("An error occurred", "Finished in", "No examples found"))
 		l.report(Finding{Kind: Compile, At: or(l.explain(at+2, to), at), From: at, To: to, SetUp: true})
 	})
-	on(`^\d+ examples?, (\d+) failures?`, tally)
+	on(`^\d+ examples?, (\d+) failures?(?:, (\d+) errors,)?`, tally)
 	success(`^\d+ examples?, 0 failures(, \d+ pending)?$`)
 }
 
