@@ -128,7 +128,8 @@ func (a *automaton) stateOf(threads []uint32, previous rune) *state {
 func (a *automaton) follow(threads []uint32, previous, next rune) (done bool) {
 	anchors := syntax.EmptyOpContext(previous, next)
 	clear(a.seen)
-	todo, ready := append(a.todo[:0], threads...), a.ready[:0]
+	todo, ready := a.todo[:0], a.ready[:0]
+	todo = append(todo, threads...)
 	for len(todo) > 0 && !done {
 		pc := todo[len(todo)-1]
 		if todo = todo[:len(todo)-1]; a.seen[pc] {
