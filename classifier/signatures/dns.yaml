@@ -8,7 +8,7 @@
     - '(?:Temporary failure|Something wicked happened) resolving ''<host>|Could not resolve ''<host>''$|Failed to resolve ''<host>'' \(\[Errno'
     - '(?:EAI_AGAIN|ENOTFOUND) <host>'
     - 'lookup <host>(?: on \S+)?: .*(?:no such host|server misbehaving|i/o timeout|[Tt]ry again|connection refused)'
-    - 'UnknownHostException:? <host>|[Uu]nknown host:? ''?<host>'
+    - 'UnknownHostException:? \(?<host>|[Uu]nknown host:? ''?<host>'
     - '<host>.*(?:Name or service not known|nodename nor servname provided|No address associated with hostname|No such host is known|getaddrinfo failed)'
     - '(?:Name or service not known|No such host is known\.?) \(<host>'
     - 'failed to lookup address information'

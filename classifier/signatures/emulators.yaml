@@ -2,7 +2,7 @@
   reason: The Android emulator did not boot.
   any:
     - '(?i)time(?:d )?out (?:while )?waiting for (?:the )?emulator to (?:boot|start)'
-    - '(?i)emulator (?:failed to|did not|didn''t) (?:boot|finish booting)'
+    - '(?i)emulator (?:failed to|did not|didn''t) (?:boot|finish booting)|(?:failed|unable) to boot (?:the )?emulator'
     - 'detected a hanging thread ''QEMU2'
     - 'Can''t find service: (?:package|activity)'
     - 'ShellCommandUnresponsiveException|INSTALL_FAILED_INSUFFICIENT_STORAGE|Timeout waiting for (?:the )?device to boot|emulator process .*(?:has terminated|was killed)|adb: device offline'

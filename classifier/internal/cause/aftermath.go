@@ -199,8 +199,11 @@ func sharesLabel(first, later string) bool {
 			return true
 		}
 	}
-	return false
+	return isLogrusError(first) && isLogrusError(later) && !givesOwnReason(later) && !namesOwnWork(later)
 }
+
+// isLogrusError recognises the label that many tools written in Go give their errors.
+var isLogrusError = match.Lazily(`^(?:ERRO|FATA)\[\d+\] `)
 
 // repeats reports whether the i-th line's fault had struck before: a loop then ran out of tries.
 func (e *ending) repeats(i int) bool {

@@ -18,8 +18,8 @@ const (
 // cleaner holds what earlier lines have shown about a log's prefixes.
 type cleaner struct {
 	prefixes
-	carets              bool // the text at hand spells escapes as "^[", as gh prints them
-	drawn, cut, escaped []byte
+	carets                      bool // the text at hand spells escapes as "^[", as gh prints them
+	drawn, cut, escaped, joined []byte
 }
 
 // isBare tells quickly of most printable lines that clean would leave them as they are.
@@ -50,6 +50,9 @@ func (c *cleaner) clean(raw []byte, plain bool) []byte {
 	}
 	for len(text) > 0 && text[len(text)-1] <= ' ' {
 		text = text[:len(text)-1]
+	}
+	if len(text) > 12 && (text[6] == '_' || text[7] == '_') && isFoldMarker(text) && bytes.IndexByte(text, ' ') < 0 && bytes.Count(text, []byte(":")) >= 2 {
+		return text[:0] // it has lost the return that hid it
 	}
 	if len(text) > MaxLine {
 		c.cut = append(c.cut[:0], Shorten(string(text), MaxLine)...)

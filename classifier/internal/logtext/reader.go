@@ -73,6 +73,12 @@ func (c *cleaner) split(text []byte, visit func(text []byte)) []byte {
 			end += more
 			length = end
 		}
+		if isContinuation(text[end+1:]) {
+			if rest, joined := c.join(text[:end], text[end+1:], visit); joined {
+				text = rest
+				continue
+			}
+		}
 		if line := text[:length]; plain && c.isBare(line) {
 			visit(line)
 		} else {

@@ -32,6 +32,7 @@ func TestALineIsWhatATerminalWouldShow(t *testing.T) {
 		"10%\r20%\rdone\r\r":                                        "done",
 		bar + "fetched":                                             "fetched",
 		"fetched " + bar + "kept\r" + strings.Repeat(" \r", 400):    "kept",
+		"section_end:1700000000:get_sources":                        "",
 		"spin |\b/\b█\b\bs":                                         "spins",
 		"section_end:1700000000:build\r\x1b[0K":                     "",
 		"caf\xe9 ✔ \x00closed\x7f":                                  "café ✔ closed",
@@ -46,6 +47,23 @@ func TestALineIsWhatATerminalWouldShow(t *testing.T) {
 			if got := lines(t, strings.NewReader(log))[before]; got != want {
 				t.Errorf("%.60q gives %q, want %q", raw, got, want)
 			}
+		}
+	}
+}
+
+func TestGitLabsContinuedLinesAreJoined(t *testing.T) {
+	const log = `T 00O section_start:1700000000:step_script
+T 00O+Executing
+T 01E curl: (6) Could not 
+T 01E+resolve ho
+T 01E+st: example.com
+T 01O+another stream
+`
+	want := []string{"", "Executing", "curl: (6) Could not resolve host: example.com", "", "", "another stream"}
+	for _, end := range []string{"\n", "\r\n"} {
+		got := lines(t, strings.NewReader(strings.NewReplacer("T ", "2026-01-21T09:47:05.094269Z ", "\n", end).Replace(log)))
+		if !slices.Equal(got, want) {
+			t.Errorf("got %q", got)
 		}
 	}
 }

@@ -14,6 +14,7 @@ const (
 type index struct {
 	fold    uint32                  // is set in every gram: caseBits32, or 0 if few literals ignore case
 	filter  *[1 << filterBits]uint8 // zero where no gram hashes
+	shift   uint8                   // a few literals use only the filter's start, which then stays in the nearest cache
 	buckets []int32                 // 1 + the position of a chain's first entry
 	entries []entry
 }
@@ -26,9 +27,15 @@ type entry struct {
 	literal
 }
 
-func slot(gram uint32) uint { return uint(gram * 0x9e3779b1 >> (32 - filterBits)) }
+func hash(gram uint32) uint32 { return gram * 0x9e3779b1 }
 
-func (x *index) mayHold(gram uint32) bool { return x.filter[slot(gram)] != 0 }
+// slot keeps the best bits of a gram's hash, all but shift of them.
+func slot(gram uint32, shift uint8) uint16 { return uint16(hash(gram) >> (shift & 31)) }
+
+// tag is the bit that a gram sets in its slot. It spares most chance hits the buckets.
+func tag(gram uint32) uint8 { return 1 << (gram * 0x85ebca6b >> 29) }
+
+func (x *index) mayHold(gram uint32) bool { return x.filter[slot(gram, x.shift)]&tag(gram) != 0 }
 
 // uses counts the entries that share a gram's bucket, up to a few.
 func (x *index) uses(gram uint32) (n int) {
@@ -40,7 +47,7 @@ func (x *index) uses(gram uint32) (n int) {
 	return n
 }
 
-func (x *index) bucket(gram uint32) *int32 { return &x.buckets[slot(gram)&uint(len(x.buckets)-1)] }
+func (x *index) bucket(gram uint32) *int32 { return &x.buckets[int(hash(gram)>>16)&(len(x.buckets)-1)] }
 
 func gramAt(text string, i int) uint32 {
 	return uint32(text[i]) | uint32(text[i+1])<<8 | uint32(text[i+2])<<16 | uint32(text[i+3])<<24
@@ -58,6 +65,7 @@ func newIndex(literals []literal) index {
 		}
 	}
 	x := index{filter: new([1 << filterBits]uint8), buckets: make([]int32, 1<<min(bits.Len(uint(grams))+2, filterBits)), entries: make([]entry, 0, grams)}
+	x.shift = uint8(32 - min(max(bits.Len(uint(grams))+5, 11), filterBits))
 	if folded > len(literals)/16 {
 		x.fold = caseBits32
 	}
@@ -99,7 +107,7 @@ func (x *index) file(branch int, l literal, gram uint32, offset int) {
 		head := x.bucket(spelled)
 		x.entries = append(x.entries, entry{spelled, *head, int32(offset), int32(branch), l})
 		*head = int32(len(x.entries))
-		x.filter[slot(spelled)] = 1
+		x.filter[slot(spelled, x.shift)] |= tag(spelled)
 		if cases == 0 {
 			return
 		}
