@@ -2,7 +2,7 @@
 - id: transfer-failed
   reason: A transfer failed in a way that usually passes.
   any:
-    - '(?i)(?:(?:status|error) ?code|\bhttp(?:/[\d.]+| ?error| status| code)?|response(?: code| status)?|responded with(?: status)?|server (?:returned|error))\W{1,4}(?:50[0234]|52[0-7]|429)<end>'
+    - '(?i)(?:(?:status|error) ?code|\bhttp(?:/[\d.]+| ?error| status| code)?|response(?: code| status)?|responded with(?: status)?|server (?:returned(?: status)?|error))\W{1,4}(?:50[0234]|52[0-7]|429)<end>'
     - '(?i)(?:https?://|download|fetch|upload|\bpull|\bpush|request|registry|\bAPI\b).*(?:status|code|error|exception|returned|failed(?: with)?|received|\bgot)\W{1,4}(?:50[0234]|52[0-7]|429)<end>'
     - '(?i)(?:status|code|error|exception|returned|failed(?: with)?|received|\bgot)\W{1,4}(?:50[0234]|52[0-7]|429)\W.*(?:https?://|download|fetch|upload)'
     - '(?:: |\(|")(?:Service (?:Temporarily )?Unavailable|Bad Gateway|Gateway Time-?out|Too Many Requests)\b'
@@ -10,7 +10,7 @@
     - '(?i)\b(?:download|fetch|pull|upload|cloning|retriev)\w*\b.*\bconnection (?:was )?(?:closed|lost|aborted|reset|broken|dropped|interrupted|error|failure|failed)'
     - 'Connection(?:Closed|Refused|Reset) downloading '
     - '(?i)Timeout (?:of \d+ seconds was reached|on https?://<host>)'
-    - '\b(?:6|7|18|28|35|52|55|56|92);"(?:Could|Transferred|Timeout|SSL connect|Server returned nothing|Fail|Stream error)|status_string: "(?:Could(?:n''t| not) (?:resolve|connect)|SSL connect error)'
+    - '\b(?:6|7|18|28|35|52|55|56|92);"(?:Could|Transferred|Timeout|SSL connect|Server returned nothing|Fail|Stream error)|status(?:_string: "| was '')(?:Could(?:n''t| not) (?:resolve|connect)|SSL connect error|Failure when receiving)'
     - 'Failed host lookup: ''<host>|(?:dial tcp|connect to) <host>.*[Cc]annot assign requested address'
     - '^(?:docker: )?unexpected EOF\.?$'
     - '^(?:Error: )?fetch failed$'
@@ -18,7 +18,7 @@
     - '(?i)(?:timed out|timeout of \d+ ?m?s exceeded|unexpected end of stream) (?:while (?:download|fetch|upload)ing|on https?://<host>)'
     - '(?i:failed to (?:download|fetch)) .*(?:after \d+ (?:attempts|retries|tries)\.?$|error decoding response body)|network failure seems to have happened'
     - '\b(?:50[0234]|429) (?:HTTP (?:error|status|response)|response from|status (?:code )?from)'
-    - '(?i:(?:remote|registry|mirror|upstream)(?: \S+)? (?:is|was) (?:unavailable|unreachable|not reachable|overloaded)|http request.*timed out)|\{failed_connect,.*<host>.*(?:timeout|nxdomain|closed)|0x80072ef[de]'
+    - '(?i:(?:remote|registry|mirror|upstream)(?: \S+)? (?:is|was) (?:unavailable|unreachable|not reachable|overloaded)|http request.*timed out)|\{failed_connect,.*<host>.*(?:timeout|nxdomain|closed)|0x80072ef[de]|WinHttp\w+ failed.* 12(?:002|007|029|030|152)\b'
   match:
     - 'Error uploading the report: failed with 502'
     - 'got 503 from https://dl.example.com/a'

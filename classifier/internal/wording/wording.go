@@ -93,7 +93,7 @@ func isQuote(text string) bool {
 
 // isSentence recognises the message that PowerShell puts in the gutter of its quote.
 func isSentence(text string) bool {
-	return len(text) > 2 && text[0] == ' ' && text[1] >= 'A' && text[1] <= 'Z' && text[2] >= 'a'
+	return len(text) > 2 && text[0] == ' ' && text[1] >= 'A' && text[1] <= 'Z' && (text[2] >= 'a' || text[2] == ' ')
 }
 
 func isPass(text string) bool {
