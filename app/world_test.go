@@ -38,6 +38,7 @@ type world struct {
 // newWorld starts a world for a parallel test. With no config, the repository has no such file.
 func newWorld(t *testing.T, config string, adjust ...func(*app.Settings)) *world {
 	t.Helper()
+	thinOut(t)
 	t.Parallel()
 	clock := fakegithub.StoppedClock(time.Now().Truncate(time.Second))
 	options := fakegithub.Options{Now: clock.Now}
@@ -63,6 +64,21 @@ func newWorld(t *testing.T, config string, adjust ...func(*app.Settings)) *world
 	})
 	w.restart()
 	return w
+}
+
+var cases = struct {
+	sync.Mutex
+	begun map[string]int
+}{begun: map[string]int{}}
+
+// thinOut lets a short run play every story, but only one in three of its variations.
+func thinOut(t *testing.T) {
+	story, _, _ := strings.Cut(t.Name(), "/")
+	cases.Lock()
+	defer cases.Unlock()
+	if cases.begun[story]++; testing.Short() && t.Name() != story && cases.begun[story]%3 != 1 {
+		t.Skip("a short run leaves out this variation")
+	}
 }
 
 // Write takes the App's log.
