@@ -49,11 +49,7 @@ func (c *Classifier) Classify(log io.Reader, job Job) (Result, error) {
 	outside := cause.Outside{Notes: job.Notes}
 	if log != nil {
 		splitter := steps.NewSplitter(job.FailedStep, finder.Read)
-		visit := func(text []byte) { splitter.Add(text) }
-		if extraction.wanted() {
-			visit = func(text []byte) { extraction.read(text, splitter.Add(text)) }
-		}
-		err := logtext.Read(log, visit)
+		err := logtext.Read(log, func(text []byte) { extraction.read(text, splitter.Add(text)) })
 		splitter.Close()
 		if err != nil {
 			return Result{}, fmt.Errorf("read log: %w", err)

@@ -44,8 +44,6 @@ func newExtracts(options Options) (e extracts, err error) {
 	return e, nil
 }
 
-func (e extracts) wanted() bool { return len(e.patterns) > 0 || e.start != nil }
-
 // extraction gathers the dimensions and the reproducer of one log, from all its steps.
 type extraction struct {
 	extracts

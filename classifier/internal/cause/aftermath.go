@@ -56,21 +56,21 @@ var (
 
 // diedOf reports whether all that follows the i-th line is its consequence.
 func (e *ending) diedOf(i int) bool {
-	fault := e.said[i]
+	fault, final := e.said[i], e.isFatal(i)
 	// A machine that fails in so many words takes all else with it.
-	broken := fault.rule.Machine && fault.traits.Any(loud|wording.Trouble) && e.isFatal(i)
+	broken := fault.rule.Machine && fault.traits.Any(loud|wording.Trouble) && final
 	longestAfterword := 5
 	if broken {
 		longestAfterword = 30
 	}
-	fatal, retried, chained, plain := e.isFatal(i), false, false, 0
+	fatal, retried, chained, plain := final, false, false, 0
 	for j := i + 1; j < len(e.said) && plain <= longestAfterword; j++ {
 		s := e.said[j]
 		adjoins := s.at-e.said[j-1].at <= 2 && plain == 0
 		complains := s.traits.Any(loud | wording.Trouble)
 		switch {
 		case s.rule != nil, s.text == "Caused by:":
-		case s.weight() >= troubled && isTestResult(s.text) && !broken, !e.isFatal(i) && e.explains(j) && isOutdated(s.text):
+		case s.weight() >= troubled && isTestResult(s.text) && !broken, !final && e.explains(j) && isOutdated(s.text):
 			return false
 		case joinsExceptions(s.text) && (chained || fault.traits.Any(wording.Exception) && strings.Contains(s.text, "above")):
 			chained = true

@@ -37,7 +37,8 @@ func (v *view) deeper(summary *Failure) *Failure {
 			found = at
 		}
 	}
-	for at := len(v.lines) - 1; found < 0 && at >= max(len(v.lines)-longestEnding, 0) && countsFindings(summary.Line.Text); at-- {
+	counted := found < 0 && countsFindings(summary.Line.Text)
+	for at := len(v.lines) - 1; counted && found < 0 && at >= max(len(v.lines)-longestEnding, 0); at-- {
 		if marksPlace(v.text(at)) && v.isUnexplained(at) {
 			found = at
 		}

@@ -133,9 +133,6 @@ func composeLength(text []byte, i int) int {
 // taskLength measures the "web:test: " of Turborepo and the "packages/web test: " of pnpm, whose name ends at i.
 func taskLength(text []byte, i int) int {
 	task := text[i+1:]
-	if task[0] != 't' && task[0] != 'b' && task[0] != 'l' {
-		return 0
-	}
 	if !HasPrefix(task, "test") && !HasPrefix(task, "build") && !HasPrefix(task, "lint") && !HasPrefix(task, "typecheck") {
 		return 0
 	}

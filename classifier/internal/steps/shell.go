@@ -6,9 +6,6 @@ import (
 	"github.com/mulligan-ci/mulligan/classifier/internal/logtext"
 )
 
-// mayEcho has the first bytes of the lines that shellKind looks into.
-var mayEcho = [256]bool{'$': true, '+': true, '[': true, '#': true, ' ': true, 'S': true}
-
 // shellKind recognises the commands that shells, package scripts and image builds echo.
 func shellKind(text []byte) Kind {
 	if len(text) < 3 {

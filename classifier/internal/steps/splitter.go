@@ -34,11 +34,8 @@ var buffers = sync.Pool{New: func() any { return &buffer{text: make([]byte, 0, w
 
 // keep returns a copy of text that holds until the buffer is emptied.
 func (b *buffer) keep(text []byte) string {
-	from := len(b.text)
-	b.text = b.text[:from+len(text)]
-	kept := b.text[from:]
-	copy(kept, text)
-	return *(*string)(unsafe.Pointer(&kept))
+	b.text = append(b.text, text...)
+	return unsafe.String(unsafe.SliceData(b.text[len(b.text)-len(text):]), len(text))
 }
 
 // Splitter gathers lines into steps. It copies the lines of a step that
@@ -81,12 +78,8 @@ func (s *Splitter) use(dialects []dialect) {
 func (s *Splitter) Add(text []byte) Kind {
 	s.number++
 	if !s.attentive && (len(text) < 2 || s.marks[text[0]]&(1<<(text[1]%64)) == 0) {
-		kind := Output
-		if len(text) > 2 && mayEcho[text[0]] {
-			kind = shellKind(text)
-		}
-		s.add(text, kind)
-		return kind
+		s.add(text, shellKind(text))
+		return s.last
 	}
 	s.last = Frame
 	for i, d := range s.dialects {

@@ -6,6 +6,7 @@ import (
 
 func init() {
 	on(`Assertion .+ failed\.?$|Assertion failed: |\[assert failure\]|Check failed: `, assertion)
+	// The group makes m[0] the match alone, not the whole line.
 	on(`(double free or corruption)|(?:free|malloc|realloc|munmap_chunk)\(\): [a-z]|corrupted (?:size vs|double-linked)|stack smashing detected|buffer overflow detected|pointer being freed was not|Memory access fault by GPU`,
 		func(l *log, at int, m []string) {
 			_, rest, _ := strings.Cut(l.text(at), m[0])

@@ -27,7 +27,7 @@ func (w word) traits(words *dictionary, sofar Traits) Traits {
 		}
 		return Error | Exception
 	}
-	if text[len(text)-1] == 'g' && len(text) > len("Warning") && strings.HasSuffix(text, "Warning") && strings.HasPrefix(w.line[w.end:], ": ") && !sofar.Any(Error) {
+	if len(text) > len("Warning") && strings.HasSuffix(text, "Warning") && strings.HasPrefix(w.line[w.end:], ": ") && !sofar.Any(Error) {
 		return Warning | Hint
 	}
 	var lower [16]byte
