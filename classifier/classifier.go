@@ -8,7 +8,6 @@ import (
 
 	"github.com/mulligan-ci/mulligan/classifier/internal/cause"
 	"github.com/mulligan-ci/mulligan/classifier/internal/known"
-	"github.com/mulligan-ci/mulligan/classifier/internal/logtext"
 	"github.com/mulligan-ci/mulligan/classifier/internal/steps"
 )
 
@@ -48,13 +47,10 @@ func (c *Classifier) Classify(log io.Reader, job Job) (Result, error) {
 	extraction := extraction{extracts: c.extracts}
 	outside := cause.Outside{Notes: job.Notes}
 	if log != nil {
-		splitter := steps.NewSplitter(job.FailedStep, finder.Read)
-		err := logtext.Read(log, func(text []byte) { extraction.read(text, splitter.Add(text)) })
-		splitter.Close()
-		if err != nil {
+		var err error
+		if outside.Remarks, err = steps.Split(log, job.FailedStep, finder.Read, extraction.observer()); err != nil {
 			return Result{}, fmt.Errorf("read log: %w", err)
 		}
-		outside.Remarks = splitter.Remarks
 	}
 	for _, reported := range job.Tests {
 		outside.Tests = append(outside.Tests, cause.Reported{Test: reported.Test, Text: reported.Text})

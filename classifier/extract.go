@@ -52,6 +52,14 @@ type extraction struct {
 	open, closed    bool
 }
 
+// observer returns nil if there is nothing to gather.
+func (e *extraction) observer() func(text []byte, kind steps.Kind) {
+	if len(e.patterns) == 0 && e.start == nil {
+		return nil
+	}
+	return e.read
+}
+
 func (e *extraction) read(text []byte, kind steps.Kind) {
 	if len(e.printed) < len(e.patterns) {
 		e.readDimensions(text, kind)

@@ -18,31 +18,29 @@ const (
 // cleaner holds what earlier lines have shown about a log's prefixes.
 type cleaner struct {
 	prefixes
-	carets                      bool // the text at hand spells escapes as "^[", as gh prints them
+	continues                   bool // the log is GitLab's, in which a line may go on in the next
 	drawn, cut, escaped, joined []byte
 }
 
-// isBare tells quickly of most printable lines that clean would leave them as they are.
+// isBare tells quickly of most plain lines that tidy would leave them as they are.
 func (c *cleaner) isBare(line []byte) bool {
-	return uint(len(line)-2) < MaxLine-1 && line[len(line)-1] > ' ' && !c.columns && !c.carets && c.lines >= linesToTell &&
+	return uint(len(line)-2) < MaxLine-1 && line[len(line)-1] > ' ' && c.columnless &&
 		(!mayOpenPrefix[line[0]] || line[0] == '[' && !isDigit(line[1]))
 }
 
-// clean may take a line for plain if it is all printable ASCII.
-func (c *cleaner) clean(raw []byte, plain bool) []byte {
-	if c.columns || c.lines < linesToTell {
-		raw = c.stripColumns(raw)
+func (c *cleaner) clean(raw []byte) []byte {
+	if raw = c.withoutColumns(raw); bytes.Contains(raw, []byte(caretEscape)) { // as gh prints escapes
+		raw = c.withoutCarets(raw)
 	}
-	if c.carets && bytes.Contains(raw, []byte(caretEscape)) {
-		raw, plain = c.withoutCarets(raw), false
+	for len(raw) > 0 && raw[len(raw)-1] == '\r' {
+		raw = raw[:len(raw)-1]
 	}
-	if !plain {
-		for len(raw) > 0 && raw[len(raw)-1] == '\r' {
-			raw = raw[:len(raw)-1]
-		}
-		raw = c.lastDrawn(raw)
-	}
-	text := c.strip(raw)
+	return c.tidy(c.lastDrawn(raw))
+}
+
+// tidy takes the prefixes and wrappers off a line's visible text, and bounds it.
+func (c *cleaner) tidy(text []byte) []byte {
+	text = c.strip(text)
 	if len(text) > 0 && text[0] == '{' {
 		if output, ok := goTestOutput(text); ok {
 			text = c.visible(output)

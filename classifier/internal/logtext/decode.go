@@ -11,10 +11,25 @@ import (
 
 var errArchive = errors.New("this is a zip archive: unpack it and name the logs inside")
 
+const (
+	headSize = 64
+
+	gzipMagic, zipMagic = "\x1f\x8b\x08", "PK\x03\x04"
+)
+
+// isEncoded reports whether a log that begins like this needs decoding.
+func isEncoded(start []byte) bool {
+	head := start[:min(len(start), headSize)]
+	return HasPrefix(head, gzipMagic) || HasPrefix(head, zipMagic) || isLittleEndian(head) || isBigEndian(head)
+}
+
+func isLittleEndian(head []byte) bool { return HasPrefix(head, "\xff\xfe") || zerosAt(head, 1) }
+func isBigEndian(head []byte) bool    { return HasPrefix(head, "\xfe\xff") || zerosAt(head, 0) }
+
 // decode undoes gzip and UTF-16, which it tells by the first bytes.
 func decode(source io.Reader) (io.Reader, error) {
 	head, source, err := peek(source)
-	if err == nil && bytes.HasPrefix(head, []byte("\x1f\x8b\x08")) {
+	if err == nil && HasPrefix(head, gzipMagic) {
 		if source, err = gzip.NewReader(source); err == nil {
 			head, source, err = peek(source)
 		}
@@ -22,11 +37,11 @@ func decode(source io.Reader) (io.Reader, error) {
 	switch {
 	case err != nil:
 		return nil, err
-	case bytes.HasPrefix(head, []byte("PK\x03\x04")):
+	case HasPrefix(head, zipMagic):
 		return nil, errArchive
-	case bytes.HasPrefix(head, []byte("\xff\xfe")) || zerosAt(head, 1):
+	case isLittleEndian(head):
 		return unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewDecoder().Reader(source), nil
-	case bytes.HasPrefix(head, []byte("\xfe\xff")) || zerosAt(head, 0):
+	case isBigEndian(head):
 		return unicode.UTF16(unicode.BigEndian, unicode.UseBOM).NewDecoder().Reader(source), nil
 	}
 	return source, nil
@@ -34,7 +49,7 @@ func decode(source io.Reader) (io.Reader, error) {
 
 // peek returns the first bytes, and a reader that still holds them.
 func peek(source io.Reader) ([]byte, io.Reader, error) {
-	head := make([]byte, 64)
+	head := make([]byte, headSize)
 	n, err := fill(source, head)
 	head = head[:n]
 	if errors.Is(err, io.EOF) {

@@ -10,10 +10,18 @@ const linesToTell = 5
 
 // prefixes strips what CI systems and wrappers put before a program's own text.
 type prefixes struct {
-	lines   int
-	columns bool // `gh run view --log` puts the job and the step before each line
-	gap     int  // spaces after a time of day: Jenkins writes one or two
-	strays  int  // lines of a bare "nl", which some of Travis's macOS workers put before every line
+	lines      int
+	columns    bool // `gh run view --log` puts the job and the step before each line
+	columnless bool // it is certain that this log has none
+	gap        int  // spaces after a time of day: Jenkins writes one or two
+	strays     int  // lines of a bare "nl", which some of Travis's macOS workers put before every line
+}
+
+func (p *prefixes) withoutColumns(raw []byte) []byte {
+	if p.columnless {
+		return raw
+	}
+	return p.stripColumns(raw)
 }
 
 func (p *prefixes) stripColumns(raw []byte) []byte {
@@ -21,6 +29,7 @@ func (p *prefixes) stripColumns(raw []byte) []byte {
 	_, rest, _ := bytes.Cut(raw, []byte("\t"))
 	_, rest, found := bytes.Cut(rest, []byte("\t"))
 	p.columns = p.columns || found && stampLength(bytes.TrimPrefix(rest, []byte("\ufeff"))) > 0
+	p.columnless = !p.columns && p.lines >= linesToTell
 	if found && p.columns {
 		return rest
 	}

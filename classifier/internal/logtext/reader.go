@@ -8,82 +8,135 @@ import (
 )
 
 const (
-	bufferSize = 256 << 10
-	// Of a line that outgrows the buffer, this much of each end is kept.
-	keptRaw = 32 << 10
 	// MaxLine bounds a cleaned line, in bytes.
 	MaxLine = 4 << 10
+	// Room is the spare capacity that Append needs.
+	Room = batchBytes + 3*MaxLine
+
+	// A batch stays in the processor's cache until its lines have been looked at.
+	batchBytes = 16 << 10
+	batchLines = 512
 )
 
-var buffers = sync.Pool{New: func() any { return new([bufferSize]byte) }}
+// Span is where a cleaned line lies in a text. The line is valid UTF-8,
+// without control characters other than tabs.
+type Span struct{ From, To uint32 }
 
-// Read calls visit with each cleaned line, in one pass and in constant memory.
-// The text is valid UTF-8 without control characters other than tabs, and is
-// overwritten after the call.
-func Read(source io.Reader, visit func(text []byte)) error {
-	source, err := decode(source)
+// Reader cleans a log, in one pass and in constant memory.
+type Reader struct {
+	input
+	cleaner
+	text  []byte
+	spans []Span
+}
+
+var readers = sync.Pool{New: func() any {
+	return &Reader{input: input{buffer: make([]byte, bufferSize)}, spans: make([]Span, 0, 2*batchLines)}
+}}
+
+// NewReader returns a reader, which the caller should release.
+func NewReader(source io.Reader) *Reader {
+	r := readers.Get().(*Reader)
+	r.source = source
+	return r
+}
+
+// Release lets another log use the reader's memory.
+func (r *Reader) Release() {
+	r.input, r.cleaner, r.text = input{buffer: r.buffer}, cleaner{drawn: r.drawn}, nil
+	readers.Put(r)
+}
+
+// Append adds the next lines to text, which does not move. The spans hold
+// until the next call. After the last line, the error is io.EOF.
+func (r *Reader) Append(text []byte) ([]byte, []Span, error) {
+	r.text, r.spans = text, r.spans[:0]
+	for full := len(text) + batchBytes; len(r.text) < full && len(r.spans) < batchLines; {
+		if !r.continues && r.addPlain(full+MaxLine-len(r.text)) && (len(r.text) >= full || len(r.spans) >= batchLines) {
+			break
+		}
+		if err := r.addOne(); err != nil {
+			return r.text, r.spans, err
+		}
+	}
+	return r.text, r.spans, nil
+}
+
+// addPlain takes a run of lines that need little cleaning, and reports whether there were any.
+func (r *Reader) addPlain(most int) bool {
+	raw, spans := r.rest[:min(len(r.rest), most)], r.spans[len(r.spans):batchLines]
+	read, lines := plainLines(r.text, raw, spans)
+	if lines == 0 {
+		return false
+	}
+	text := r.text[:spans[lines-1].To]
+	for i, span := range spans[:lines] {
+		line := text[span.From:span.To]
+		if r.isBare(line) {
+			continue
+		}
+		if r.continues = hasGitLabStamp(line); r.continues {
+			read, lines = lengthOfLines(raw, i), i
+			break
+		}
+		spans[i] = span.narrowed(line, r.tidy(r.withoutColumns(line)))
+	}
+	r.text, r.spans, r.rest = text, r.spans[:len(r.spans)+lines], r.rest[read:]
+	return true
+}
+
+// narrowed returns the span of a line's cleaned text, which is no longer than the line.
+func (s Span) narrowed(line, cleaned []byte) Span {
+	skipped := cap(line) - cap(cleaned)
+	if len(cleaned) == 0 || uint(skipped) >= uint(len(line)) || &line[skipped] != &cleaned[0] {
+		return Span{s.From, s.From + uint32(copy(line, cleaned))}
+	}
+	return Span{s.From + uint32(skipped), s.From + uint32(skipped+len(cleaned))}
+}
+
+func lengthOfLines(text []byte, lines int) (length int) {
+	for range lines {
+		length += bytes.IndexByte(text[length:], '\n') + 1
+	}
+	return length
+}
+
+// addOne takes the next line, whatever it holds.
+func (r *Reader) addOne() error {
+	line, err := r.line()
 	if err != nil {
 		return err
 	}
-	buffer := buffers.Get().(*[bufferSize]byte)
-	defer buffers.Put(buffer)
-
-	var lines cleaner
-	for held, first := 0, true; ; first = false {
-		n, err := fill(source, buffer[held:])
-		ended := err == io.EOF //nolint:errorlint // an error that wraps io.EOF is a broken connection
-		if err != nil && !ended {
+	pieces := 0
+	if hasGitLabStamp(line) {
+		r.continues = true
+		if line, pieces, err = r.join(line); err != nil {
 			return err
 		}
-		rest := buffer[:held+n]
-		lines.carets = bytes.Contains(rest, []byte(caretEscape))
-		if first && ended && bytes.IndexByte(rest, '\n') < 0 { // the lines of the old Mac OS
-			rest = bytes.ReplaceAll(rest, []byte("\r"), []byte("\n"))
-		}
-		rest = lines.split(rest, visit)
-		switch {
-		case ended && len(rest) > 0:
-			visit(lines.clean(rest, false))
-			return nil
-		case ended:
-			return nil
-		case len(rest) == bufferSize:
-			held = keptRaw + copy(buffer[keptRaw:], rest[bufferSize-keptRaw:])
-		default:
-			held = copy(buffer[:], rest)
-		}
 	}
+	from := uint32(len(r.text))
+	r.text = append(r.text, r.clean(line)...)
+	to := uint32(len(r.text))
+	r.spans = append(r.spans, Span{from, to})
+	for range pieces {
+		r.spans = append(r.spans, Span{to, to})
+	}
+	return nil
 }
 
-// split visits the whole lines of text, and returns what is left.
-func (c *cleaner) split(text []byte, visit func(text []byte)) []byte {
-	for {
-		// In most lines, the first unprintable byte is the line's end.
-		length := printable(text)
-		end := length
-		for end < len(text) && text[end] == '\r' {
-			end++
+// Read calls visit with each cleaned line. The text is overwritten after the call.
+func Read(source io.Reader, visit func(text []byte)) error {
+	r := NewReader(source)
+	defer r.Release()
+	for room := make([]byte, 0, Room); ; {
+		text, spans, err := r.Append(room)
+		for _, span := range spans {
+			visit(text[span.From:span.To:span.To])
 		}
-		plain := end < len(text) && text[end] == '\n'
-		if !plain {
-			more := bytes.IndexByte(text[end:], '\n')
-			if more < 0 {
-				return text
-			}
-			end += more
-			length = end
+		if err == io.EOF { //nolint:errorlint // an error that wraps io.EOF is a broken connection
+			return nil
+		} else if err != nil {
+			return err
 		}
-		if isContinuation(text[end+1:]) {
-			if rest, joined := c.join(text[:end], text[end+1:], visit); joined {
-				text = rest
-				continue
-			}
-		}
-		if line := text[:length]; plain && c.isBare(line) {
-			visit(line)
-		} else {
-			visit(c.clean(line, plain))
-		}
-		text = text[end+1:]
 	}
 }

@@ -18,15 +18,15 @@ type actions struct {
 	sinceError int     // lines since the step's last error, counting that one; 0 if it has none
 }
 
-func (*actions) openings() string { return "##,Po,Cl,St,Cu,Er,sh,wi,Ru,  " }
+func (*actions) openings() string { return "##[,Pos,Cle,Sto,Cur,Err,she,wit,Run,  s,  w" }
 
-func (a *actions) read(s *Splitter, text []byte) bool {
+func (a *actions) read(s *splitter, text []byte) bool {
 	dealt := a.readLine(s, text)
 	s.attentive = a.echoing || a.sinceError > 0
 	return dealt
 }
 
-func (a *actions) readLine(s *Splitter, text []byte) bool {
+func (a *actions) readLine(s *splitter, text []byte) bool {
 	switch {
 	case logtext.HasPrefix(text, "##["):
 		a.marked = true
@@ -51,7 +51,7 @@ func (a *actions) readLine(s *Splitter, text []byte) bool {
 	return true
 }
 
-func (a *actions) marker(s *Splitter, text []byte) {
+func (a *actions) marker(s *splitter, text []byte) {
 	name, rest, _ := bytes.Cut(text[len("##["):], []byte("]"))
 	switch string(name) {
 	case "group":
@@ -73,14 +73,17 @@ func (a *actions) marker(s *Splitter, text []byte) {
 			s.add(rest, Annotation)
 		}
 	case "warning":
-		s.add(append([]byte("Warning: "), rest...), Output)
+		const label = "Warning: " // as the page shows it; it is shorter than the marker
+		labelled := text[max(len(text)-len(rest)-len(label), 0):]
+		copy(labelled, label)
+		s.add(labelled, Output)
 	default:
 		s.add(rest, Frame)
 	}
 }
 
 // runnerError deals with the errors by which the runner ends a step.
-func (a *actions) runnerError(s *Splitter, text []byte) bool {
+func (a *actions) runnerError(s *splitter, text []byte) bool {
 	switch {
 	case logtext.HasPrefix(text, "Process completed with exit code"):
 		a.ended = exitOutcome(text)
@@ -103,7 +106,7 @@ func (a *actions) runnerError(s *Splitter, text []byte) bool {
 
 // copied finds steps without markers. A step shows only at its "shell:" or
 // "with:" line, so the lines back to its title are then marked as its script.
-func (a *actions) copied(s *Splitter, text []byte) bool {
+func (a *actions) copied(s *splitter, text []byte) bool {
 	if logtext.HasPrefix(text, "Error: ") {
 		a.echoing, a.sinceError = false, 1
 		return a.runnerError(s, text[len("Error: "):])
@@ -118,9 +121,6 @@ func (a *actions) copied(s *Splitter, text []byte) bool {
 	}
 	name := strings.Clone(s.lines[title].Text)
 	script := slices.Clone(s.lines[title+1:])
-	for i := range script {
-		script[i].Text = strings.Clone(script[i].Text)
-	}
 	length := len(s.lines) - title
 	if a.sinceError > 0 {
 		a.sinceError = max(a.sinceError-length, 1)
@@ -128,7 +128,8 @@ func (a *actions) copied(s *Splitter, text []byte) bool {
 	s.lines = s.lines[:title]
 	a.begin(s, name, false)
 	for i, line := range script {
-		s.lines = append(s.lines, Line{s.keep([]byte(line.Text)), line.Number, int32(i + 2), Echo})
+		s.lines = append(s.lines, Line{line.Text, line.Number, int32(i + 2), Echo})
+		s.size += len(line.Text)
 	}
 	s.inStep += length
 	a.echoing, a.script = true, contains(text, "shell: ")
@@ -146,7 +147,7 @@ func (a *actions) isSetting(text []byte) bool {
 }
 
 // collapsed starts a step at a bare title, which is safe only after a step has ended.
-func (a *actions) collapsed(s *Splitter, text []byte) bool {
+func (a *actions) collapsed(s *splitter, text []byte) bool {
 	if a.ended == Running || !logtext.HasPrefix(text, "Run ") {
 		return false
 	}
@@ -155,7 +156,7 @@ func (a *actions) collapsed(s *Splitter, text []byte) bool {
 	return true
 }
 
-func (a *actions) begin(s *Splitter, name string, cleanup bool) {
+func (a *actions) begin(s *splitter, name string, cleanup bool) {
 	silent := Passed
 	if cleanup && !s.step.Cleanup {
 		silent = Unclear // the last step of the work is the best guess if no step shows an error

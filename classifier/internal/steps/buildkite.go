@@ -5,9 +5,9 @@ import "github.com/mulligan-ci/mulligan/classifier/internal/logtext"
 // buildkite reads a job's log by the headings and errors of the agent.
 type buildkite struct{}
 
-func (buildkite) openings() string { return "~~,\xf0\x9f,# ,Ex,^^,us" }
+func (buildkite) openings() string { return "~~~,🚨,# R,Exi,^^^,use" }
 
-func (buildkite) read(s *Splitter, text []byte) bool {
+func (buildkite) read(s *splitter, text []byte) bool {
 	switch {
 	case hasAnyPrefix(text, "~~~ Running commands", "~~~ Running script", "~~~ Running batch script", "~~~ Preparing "):
 		s.finish(Passed)

@@ -5,9 +5,9 @@ import "github.com/mulligan-ci/mulligan/classifier/internal/logtext"
 // gitLab reads a trace by its headings, which survive copying, unlike its section markers.
 type gitLab struct{}
 
-func (gitLab) openings() string { return "Ru,Ge,Ex,Up,Sa,Cl,ER,WA,Jo" }
+func (gitLab) openings() string { return "Run,Get,Exe,Upl,Sav,Cle,ERR,WAR,Job" }
 
-func (gitLab) read(s *Splitter, text []byte) bool {
+func (gitLab) read(s *splitter, text []byte) bool {
 	switch {
 	case hasAnyPrefix(text, "Running with gitlab-runner ", "Getting source from Git repository", `Executing "step_`,
 		"Uploading artifacts for successful job", "Saving cache for successful job"):

@@ -17,13 +17,13 @@ type jenkins struct {
 	past     bool
 }
 
-func (*jenkins) openings() string { return "[P,Po,Pe,Re,Bu,Ti,Ca,Ab,St,Fi,ER,Fa" }
+func (*jenkins) openings() string { return "[Pi,[Po,Pos,Per,Rec,Bui,Tim,Can,Abo,Sta,Fin,ERR,Fai" }
 
-func (j *jenkins) read(s *Splitter, text []byte) bool {
+func (j *jenkins) read(s *splitter, text []byte) bool {
 	const pipeline = "[Pipeline] "
 	switch {
 	case logtext.HasPrefix(text, pipeline):
-		j.marker(s, string(text[len(pipeline):]))
+		s.add(text, j.marker(s, string(text[len(pipeline):])))
 	case hasAnyPrefix(text, "Performing Post build task", "Recording test results", "[PostBuildScript]") && j.depth == 0:
 		j.past = true
 	case string(text) == "Post stage" && j.parallel == 0:
@@ -46,7 +46,7 @@ func (j *jenkins) read(s *Splitter, text []byte) bool {
 	return true
 }
 
-func (j *jenkins) marker(s *Splitter, marker string) {
+func (j *jenkins) marker(s *splitter, marker string) Kind {
 	kind := Frame
 	switch marker {
 	case "stage":
@@ -75,7 +75,7 @@ func (j *jenkins) marker(s *Splitter, marker string) {
 	if j.failed > j.depth && j.parallel == 0 {
 		j.failed, j.past = 0, true
 	}
-	s.add([]byte("[Pipeline] "+marker), kind)
+	return kind
 }
 
 func isStage(marker, name string) bool {

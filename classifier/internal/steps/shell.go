@@ -6,6 +6,16 @@ import (
 	"github.com/mulligan-ci/mulligan/classifier/internal/logtext"
 )
 
+// shellMarks has the ways in which the lines open that shellKind takes for commands.
+var shellMarks = func() openings {
+	const anyText = ^uint64(0)
+	marks := openings{'$': anyText, '+': anyText, '#': anyText}
+	for _, opening := range []string{"[command]", " > [", "Step "} {
+		marks.add(opening)
+	}
+	return marks
+}()
+
 // shellKind recognises the commands that shells, package scripts and image builds echo.
 func shellKind(text []byte) Kind {
 	if len(text) < 3 {

@@ -56,7 +56,7 @@ type Step struct {
 type Window struct {
 	Step
 	Lines []Line
-	Text  []byte // holds their texts end to end
+	Text  []byte // holds their texts, in order
 	// Lines[From:To] are this window's own; the others are there for context.
 	From, To int
 }

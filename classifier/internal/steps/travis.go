@@ -12,9 +12,9 @@ type travis struct {
 	command []byte // the first line of a quoted command whose end is still to come
 }
 
-func (*travis) openings() string { return "Th,No,Do,Yo,Wo,Bu,Us" }
+func (*travis) openings() string { return "The,No ,Don,You,Wor,Bui,Usi" }
 
-func (t *travis) read(s *Splitter, text []byte) bool {
+func (t *travis) read(s *splitter, text []byte) bool {
 	const opening = `The command "`
 	switch {
 	case logtext.HasPrefix(text, opening):
@@ -35,7 +35,7 @@ func (t *travis) read(s *Splitter, text []byte) bool {
 	return true
 }
 
-func (t *travis) status(s *Splitter, text []byte) {
+func (t *travis) status(s *splitter, text []byte) {
 	switch {
 	case bytes.HasSuffix(text, []byte(`" exited with 0.`)):
 		s.finish(Passed)

@@ -1,0 +1,75 @@
+package logtext
+
+import (
+	"bytes"
+	"io"
+)
+
+const (
+	bufferSize = 256 << 10
+	readSize   = 64 << 10
+	// Of a line that outgrows the buffer, this much of each end is kept.
+	keptRaw = 32 << 10
+)
+
+// input holds the part of a log that has been read, but not yet cleaned.
+type input struct {
+	source       io.Reader
+	buffer, rest []byte
+	begun, ended bool
+	hasFeeds     bool // a line has ended in a line feed
+}
+
+// line takes the next line, without its line feed. It holds until more is read.
+func (in *input) line() ([]byte, error) {
+	for searched := 0; ; {
+		if end := bytes.IndexByte(in.rest[searched:], '\n'); end >= 0 {
+			line := in.rest[:searched+end]
+			in.rest, in.hasFeeds = in.rest[len(line)+1:], true
+			return line, nil
+		}
+		switch {
+		case in.ended && len(in.rest) == 0:
+			return nil, io.EOF
+		case in.ended && !in.hasFeeds: // the lines of the old Mac OS
+			in.rest, in.hasFeeds, searched = bytes.ReplaceAll(in.rest, []byte("\r"), []byte("\n")), true, 0
+			continue
+		case in.ended:
+			line := in.rest
+			in.rest = nil
+			return line, nil
+		case len(in.rest) == bufferSize:
+			in.rest, in.hasFeeds = append(in.rest[:keptRaw], in.rest[bufferSize-keptRaw:]...), true
+		}
+		searched = len(in.rest)
+		if err := in.more(); err != nil {
+			return nil, err
+		}
+	}
+}
+
+// more moves the rest to the buffer's start, and reads on.
+func (in *input) more() error {
+	held := len(in.rest)
+	if cap(in.rest) != bufferSize {
+		copy(in.buffer, in.rest)
+	}
+	n, err := fill(in.source, in.buffer[held:min(held+readSize, bufferSize)])
+	in.rest, in.ended = in.buffer[:held+n], err == io.EOF //nolint:errorlint // an error that wraps io.EOF is a broken connection
+	if err != nil && !in.ended {
+		return err
+	}
+	if in.begun || !isEncoded(in.rest) {
+		in.begun = true
+		return nil
+	}
+	whole := io.Reader(bytes.NewReader(bytes.Clone(in.rest)))
+	if !in.ended {
+		whole = io.MultiReader(whole, in.source)
+	}
+	in.rest, in.begun = nil, true
+	if in.source, err = decode(whole); err != nil {
+		return err
+	}
+	return in.more()
+}

@@ -1,0 +1,34 @@
+package logtext
+
+import "bytes"
+
+// plainLines copies lines from raw to the spare capacity of text, which must
+// have room for all of raw, and notes each in spans. It drops colours and line
+// ends. It stops at a line with a caret, or with anything else than printable
+// ASCII, tabs and drawing characters; and it may stop near the end of raw.
+var plainLines = plainLinesPortable
+
+func plainLinesPortable(text, raw []byte, spans []Span) (read, lines int) {
+	out, from := text[:cap(text)], len(text)
+	for at, to := 0, from; lines < len(spans); {
+		n, written := uncoloured(out[to:], raw[at:])
+		at, to = at+n, to+written
+		if n = drawing(raw[at:]); n == 0 && at < len(raw) && raw[at] == '\t' {
+			n = 1
+		}
+		if n > 0 {
+			at, to = at+n, to+copy(out[to:], raw[at:at+n])
+			continue
+		}
+		for at < len(raw) && raw[at] == '\r' {
+			at++
+		}
+		if at == len(raw) || raw[at] != '\n' || bytes.IndexByte(out[from:to], '^') >= 0 {
+			break
+		}
+		at++
+		spans[lines] = Span{uint32(from), uint32(to)}
+		read, from, lines = at, to, lines+1
+	}
+	return read, lines
+}

@@ -1,0 +1,127 @@
+//go:build !purego
+
+#include "textflag.h"
+
+// By low nibble, the bytes that a comparison with the space misjudges: tab, caret and DEL.
+DATA exceptions<>+0(SB)/8, $0x0101010101010001
+DATA exceptions<>+8(SB)/8, $0x7f5e010101010901
+GLOBL exceptions<>(SB), RODATA|NOPTR, $16
+
+DATA space<>+0(SB)/1, $0x20
+GLOBL space<>(SB), RODATA|NOPTR, $1
+
+// COPY copies 32 bytes, and sets a bit of mask for each that needs a closer look.
+#define COPY(offset, mask) \
+	VMOVDQU   offset(SI), Y0 \
+	VMOVDQU   Y0, offset(DI) \
+	VPSHUFB   Y0, Y2, Y1     \
+	VPCMPEQB  Y0, Y1, Y1     \
+	VPCMPGTB  Y0, Y3, Y0     \
+	VPXOR     Y0, Y1, Y0     \
+	VPMOVMSKB Y0, mask
+
+// func plainLinesAVX2(text []byte, raw []byte, spans []Span) (read, lines int)
+TEXT ·plainLinesAVX2(SB), NOSPLIT, $0-88
+	MOVQ text_base+0(FP), R11
+	MOVQ text_len+8(FP), R13      // where the line begins in text
+	LEAQ (R11)(R13*1), DI
+	MOVQ raw_base+24(FP), SI
+	MOVQ SI, R12                  // where it begins in raw
+	MOVQ raw_len+32(FP), R8
+	LEAQ -68(SI)(R8*1), R8        // no step may begin beyond this
+	MOVQ spans_base+48(FP), R9
+	MOVQ spans_len+56(FP), R10
+	XORL DX, DX                   // lines
+	VBROADCASTI128 exceptions<>(SB), Y2
+	VPBROADCASTB   space<>(SB), Y3
+
+line:
+	CMPQ DX, R10
+	JAE  done
+
+scan:
+	CMPQ SI, R8
+	JGT  done
+	COPY(0, AX)
+	COPY(32, BX)
+	SHLQ $32, BX
+	ORQ  BX, AX
+	JNZ  closer
+	ADDQ $64, SI
+	ADDQ $64, DI
+	JMP  scan
+
+closer:
+	TZCNTQ AX, AX
+	ADDQ   AX, SI
+	ADDQ   AX, DI
+
+	MOVBLZX (SI), AX
+	CMPB    AX, $'\n'
+	JNE     other
+
+feed:
+	INCQ SI
+	MOVQ SI, R12
+	MOVL R13, (R9)(DX*8)
+	MOVQ DI, R13
+	SUBQ R11, R13
+	MOVL R13, 4(R9)(DX*8)
+	INCQ DX
+	JMP  line
+
+other:
+	CMPB AX, $'\r'
+	JNE  colour
+
+carriage:
+	INCQ SI
+	CMPB (SI), $'\n'
+	JEQ  feed
+	CMPB (SI), $'\r'
+	JNE  done
+	CMPQ SI, R8
+	JLE  carriage
+	JMP  done
+
+colour:
+	CMPW (SI), $0x5b1b            // ESC [
+	JNE  drawing
+	ADDQ $2, SI
+	CMPB (SI), $'8'               // hidden text
+	JEQ  done
+
+parameters:
+	CMPQ    SI, R8
+	JGT     done
+	MOVBLZX (SI), AX
+	INCQ    SI
+	CMPB    AX, $'m'
+	JEQ     scan
+	CMPB    AX, $'K'
+	JEQ     scan
+	SUBL    $'0', AX
+	CMPL    AX, $(';'-'0')
+	JBE     parameters
+	JMP     done
+
+drawing:
+	MOVL (SI), AX
+	MOVL AX, (DI)
+	ANDL $0xc0c0ff, AX
+	CMPL AX, $0x8080e2
+	JNE  done
+	ADDQ $3, SI
+	ADDQ $3, DI
+	CMPQ SI, R8
+	JGT  done
+	CMPB (SI), $0xe2
+	JEQ  drawing
+	JMP  scan
+
+done:
+	SUBQ raw_base+24(FP), R12
+	MOVQ R12, read+72(FP)
+	MOVQ DX, lines+80(FP)
+	VZEROUPPER
+	RET

@@ -1,0 +1,51 @@
+package steps
+
+import (
+	"sync"
+	"unsafe"
+
+	"github.com/mulligan-ci/mulligan/classifier/internal/logtext"
+)
+
+const (
+	windowBytes = 4 << 20
+	windowLines = 60_000
+)
+
+// buffer holds a window. Its lines are views of its text, in order, with their cut-off prefixes between them.
+type buffer struct {
+	text  []byte
+	lines []Line
+	size  int // of the lines' texts
+}
+
+var buffers = sync.Pool{New: func() any { return &buffer{text: make([]byte, 0, windowBytes+windowBytes/4)} }}
+
+func newBuffer() *buffer { return buffers.Get().(*buffer) }
+
+func (b *buffer) release() {
+	b.keepLast(0)
+	buffers.Put(b)
+}
+
+func view(text []byte) string { return unsafe.String(unsafe.SliceData(text), len(text)) }
+
+func (b *buffer) keepLast(lines int) {
+	b.lines, b.size = b.lines[:copy(b.lines, b.lines[len(b.lines)-lines:])], 0
+	for _, line := range b.lines {
+		b.size += len(line.Text)
+	}
+}
+
+// makeRoom moves the lines to the front if the text is full, or sooner if they
+// are a small part of it: memory that was used lately is the quickest.
+func (b *buffer) makeRoom() {
+	if len(b.text)+logtext.Room < cap(b.text) && b.size+len(b.lines) > len(b.text)/16 {
+		return
+	}
+	b.text = b.text[:0]
+	for i, line := range b.lines {
+		b.text = append(b.text, line.Text...)
+		b.lines[i].Text = view(b.text[len(b.text)-len(line.Text):])
+	}
+}
