@@ -12,6 +12,9 @@ type asciiSet [2]uint64
 func (s *asciiSet) add(r rune)      { s[r>>6&1] |= 1 << (r & 63) }
 func (s *asciiSet) has(r rune) bool { return s[r>>6&1]>>(r&63)&1 != 0 }
 
+func (s asciiSet) and(t asciiSet) asciiSet     { return asciiSet{s[0] & t[0], s[1] & t[1]} }
+func (s asciiSet) without(t asciiSet) asciiSet { return asciiSet{s[0] &^ t[0], s[1] &^ t[1]} }
+
 // consumed returns the ASCII characters that an instruction takes.
 func consumed(inst *syntax.Inst) (s asciiSet) {
 	switch {
@@ -41,34 +44,54 @@ func isConsuming(inst *syntax.Inst) bool {
 	return inst.Op == syntax.InstRune || inst.Op == syntax.InstRune1 || inst.Op == syntax.InstRuneAny || inst.Op == syntax.InstRuneAnyNotNL
 }
 
-// anchorSets are the characters that anchors tell from others: those of words, and the line feed.
-var anchorSets = []asciiSet{{0x03ff000000000000, 0x07fffffe87fffffe}, {1 << '\n', 0}}
+// Anchors tell the characters of words and the line feed from others.
+var (
+	allASCII       = asciiSet{^uint64(0), ^uint64(0)}
+	wordCharacters = asciiSet{0x03ff000000000000, 0x07fffffe87fffffe}
+	lineFeed       = asciiSet{1 << '\n', 0}
+)
 
-// classify numbers the groups of characters that no set and no anchor tells
-// apart. Other bytes, and groups past the limit, get the limit.
-func classify(sets []asciiSet, limit uint8) (class [256]uint8) {
-	groups := append(make([]asciiSet, 0, utf8.RuneSelf), asciiSet{^uint64(0), ^uint64(0)})
-	for _, sets := range [][]asciiSet{anchorSets, sets} {
-		for _, s := range sets {
-			for i := 0; i < len(groups) && s != (asciiSet{}); i++ {
-				g := groups[i]
-				if in := (asciiSet{g[0] & s[0], g[1] & s[1]}); in != g && in != (asciiSet{}) {
-					groups[i] = in
-					groups = append(groups, asciiSet{g[0] &^ s[0], g[1] &^ s[1]})
-				}
-				s = asciiSet{s[0] &^ g[0], s[1] &^ g[1]}
+// ofKind returns the characters that anchors can't tell from r.
+func ofKind(r rune) asciiSet {
+	switch kindOf(r) {
+	case '\n':
+		return lineFeed
+	case 'a':
+		return wordCharacters
+	}
+	return allASCII.without(wordCharacters).without(lineFeed)
+}
+
+// classify returns the groups of characters that no set and no anchor tells apart.
+func classify(sets []asciiSet) []asciiSet {
+	groups := append(make([]asciiSet, 0, 48), ofKind('\n'), ofKind('a'), ofKind(' '))
+	var alone asciiSet // characters that are known to be a group each
+	for _, s := range sets {
+		if s = s.without(alone); bits.OnesCount64(s[0])+bits.OnesCount64(s[1]) == 1 {
+			alone = asciiSet{alone[0] | s[0], alone[1] | s[1]}
+		}
+		for i := 0; i < len(groups) && s != (asciiSet{}); i++ {
+			g := groups[i]
+			if in := g.and(s); in != g && in != (asciiSet{}) {
+				groups[i], groups = in, append(groups, g.without(s))
 			}
+			s = s.without(g)
 		}
 	}
-	for b := range class {
-		class[b] = limit
+	return groups
+}
+
+// columns numbers the classes from 1. Other bytes get the number after the last.
+func columns(classes []asciiSet) (column [256]uint8) {
+	for b := utf8.RuneSelf; b < len(column); b++ {
+		column[b] = uint8(len(classes) + 1)
 	}
-	for number, g := range groups[:min(len(groups), int(limit))] {
-		for half, members := range g {
+	for i, class := range classes {
+		for half, members := range class {
 			for ; members != 0; members &= members - 1 {
-				class[64*half+bits.TrailingZeros64(members)] = uint8(number)
+				column[64*half+bits.TrailingZeros64(members)] = uint8(i + 1)
 			}
 		}
 	}
-	return class
+	return column
 }

@@ -12,20 +12,33 @@ import (
 // maxStates bounds an automaton's memory. Past it, the answer is left to package regexp.
 const maxStates = 600
 
-// maxClasses is how many steps a state holds in place. The last is never filled: it stands for all further classes.
-const maxClasses = 56
+// A step leads to one of these, or else to the place of a state's row in the table.
+const (
+	unknown = iota
+	dead
+	matched
+	firstRow
+)
 
 // automaton is a deterministic automaton, built as lines walk it. It takes one
 // step for each byte, where package regexp takes one for each live thread.
 type automaton struct {
-	prog  *syntax.Prog
-	takes []asciiSet // by instruction
-	class [256]uint8 // characters of one class are alike to the program
-	start *state
+	// table has a row for each state: whether it is a match if the line ends, then a step for each class.
+	// It is replaced when it must grow.
+	table atomic.Pointer[[]atomic.Uint32]
+	// Characters of one class are alike to the program. This is the class's place in a row;
+	// bytes beyond ASCII share the last, which is never filled.
+	column [256]uint8
+	width  uint32
 
-	mu     sync.Mutex
-	states map[string]*state
-	wide   map[wideStep]*state
+	mu       sync.Mutex
+	prog     *syntax.Prog
+	takes    []asciiSet // by instruction
+	classes  []asciiSet
+	anchored bool
+	states   []state
+	rows     map[string]uint32 // by state
+	wide     map[wideStep]uint32
 	// Room for working out a step.
 	seen        []bool
 	todo, ready []uint32
@@ -33,81 +46,101 @@ type automaton struct {
 }
 
 type wideStep struct {
-	from *state
+	from uint32
 	r    rune
 }
 
 // state is the threads that wait at a place in the line.
 type state struct {
-	next     [maxClasses]atomic.Pointer[state] // by class
 	threads  []uint32
 	previous rune // stands for the character before, as far as anchors care
-	atEnd    bool // it is a match if the line ends here
-	final    bool // the rest of the line can't change atEnd
 }
-
-var matched, dead = &state{atEnd: true, final: true}, &state{final: true}
 
 // newAutomaton takes an expression that is known to compile.
 func newAutomaton(expr string) *automaton {
 	tree, _ := syntax.Parse(expr, syntax.Perl)
 	prog, _ := syntax.Compile(tree.Simplify())
-	a := &automaton{prog: prog, states: map[string]*state{}, wide: map[wideStep]*state{}, seen: make([]bool, len(prog.Inst))}
+	a := &automaton{prog: prog, rows: map[string]uint32{}, seen: make([]bool, len(prog.Inst)), anchored: prog.StartCond()&syntax.EmptyBeginText != 0}
 	a.takes = make([]asciiSet, len(prog.Inst))
 	for pc := range prog.Inst {
 		a.takes[pc] = consumed(&prog.Inst[pc])
 	}
-	a.class = classify(a.takes, maxClasses-1)
-	a.start = a.stateOf([]uint32{uint32(prog.Start)}, -1)
+	a.classes = classify(a.takes)
+	a.column, a.width = columns(a.classes), uint32(len(a.classes)+2)
+	table := make([]atomic.Uint32, firstRow+min(len(prog.Inst), 24)*int(a.width))
+	a.table.Store(&table)
+	a.rowOf([]uint32{uint32(prog.Start)}, -1)
 	return a
 }
 
 // match has no answer if the line needs more states than there is room for.
 func (a *automaton) match(line []byte) (found, answered bool) {
-	s := a.start
-	for i := 0; i < len(line) && !s.final; {
-		if next := s.next[a.class[line[i]]].Load(); next != nil {
-			s, i = next, i+1
-			continue
+	for row := uint32(firstRow); ; {
+		table, i := *a.table.Load(), 0
+		var next uint32
+		for ; i < len(line); i++ {
+			if next = table[row+uint32(a.column[line[i]])].Load(); next < firstRow {
+				break
+			}
+			row = next
 		}
-		r, width := utf8.DecodeRune(line[i:])
-		if s, i = a.step(s, r), i+width; s == nil {
-			return false, false
+		if i == len(line) {
+			return table[row].Load() == matched, true
+		}
+		if next == unknown {
+			r, width := utf8.DecodeRune(line[i:])
+			next, line = a.step(row, r), line[i+width:]
+		}
+		if row = next; next < firstRow {
+			return next == matched, next != unknown
 		}
 	}
-	return s.atEnd, true
 }
 
-// step works out where a character leads, and remembers it.
-func (a *automaton) step(from *state, r rune) *state {
+// step works out where a character leads, and remembers it for all that are alike here.
+func (a *automaton) step(row uint32, r rune) uint32 {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	if to := a.wide[wideStep{from, r}]; to != nil {
+	if to := a.wide[wideStep{row, r}]; to != unknown {
 		return to
 	}
-	to := matched
+	from, to, alike := a.states[(row-firstRow)/a.width], uint32(matched), ofKind(r)
 	if !a.follow(from.threads, from.previous, r) {
 		threads := a.ready[:0]
 		for _, pc := range a.ready {
-			if inst := &a.prog.Inst[pc]; r < utf8.RuneSelf && a.takes[pc].has(r) || r >= utf8.RuneSelf && inst.MatchRune(r) {
-				threads = append(threads, inst.Out)
+			takes := a.takes[pc]
+			if inst := &a.prog.Inst[pc]; r < utf8.RuneSelf && takes.has(r) || r >= utf8.RuneSelf && inst.MatchRune(r) {
+				threads, alike = append(threads, inst.Out), alike.and(takes)
+			} else {
+				alike = alike.without(takes)
 			}
 		}
-		if a.prog.StartCond()&syntax.EmptyBeginText == 0 {
+		if !a.anchored {
 			threads = append(threads, uint32(a.prog.Start))
 		}
 		slices.Sort(threads)
-		to = a.stateOf(slices.Compact(threads), kindOf(r))
+		to = a.rowOf(slices.Compact(threads), kindOf(r))
 	}
-	if r < utf8.RuneSelf && a.class[r] < maxClasses-1 {
-		from.next[a.class[r]].Store(to)
-	} else if len(a.wide) < maxStates {
-		a.wide[wideStep{from, r}] = to
+	if r >= utf8.RuneSelf {
+		if a.wide == nil {
+			a.wide = map[wideStep]uint32{}
+		}
+		if len(a.wide) < maxStates {
+			a.wide[wideStep{row, r}] = to
+		}
+		return to
+	}
+	steps := (*a.table.Load())[row+1:]
+	for i, class := range a.classes {
+		if class.and(alike) == class {
+			steps[i].Store(to)
+		}
 	}
 	return to
 }
 
-func (a *automaton) stateOf(threads []uint32, previous rune) *state {
+// rowOf returns unknown if there is no room for a new state.
+func (a *automaton) rowOf(threads []uint32, previous rune) uint32 {
 	if len(threads) == 0 {
 		return dead
 	}
@@ -115,13 +148,22 @@ func (a *automaton) stateOf(threads []uint32, previous rune) *state {
 	for _, pc := range threads {
 		a.key = binary.AppendUvarint(a.key, uint64(pc))
 	}
-	if s := a.states[string(a.key)]; s != nil || len(a.states) == maxStates {
-		return s
+	if row := a.rows[string(a.key)]; row != unknown || len(a.states) == maxStates {
+		return row
 	}
-	s := &state{threads: slices.Clone(threads), previous: previous}
-	s.atEnd = a.follow(s.threads, previous, -1)
-	a.states[string(a.key)] = s
-	return s
+	row, table := firstRow+uint32(len(a.states))*a.width, *a.table.Load()
+	if int(row+a.width) > len(table) {
+		grown := make([]atomic.Uint32, 2*len(table))
+		copy(grown, table)
+		table = grown
+		a.table.Store(&grown)
+	}
+	s := state{slices.Clone(threads), previous}
+	a.states, a.rows[string(a.key)] = append(a.states, s), row
+	if a.follow(s.threads, previous, -1) {
+		table[row].Store(matched)
+	}
+	return row
 }
 
 // follow runs the threads between two characters, until the program is done or each is in a.ready, wanting one.

@@ -69,6 +69,12 @@ func (b *branch) match(line []byte, met int) bool {
 	return b.plain || b.regexp.match(line)
 }
 
+// opensCommonly reports whether a branch is better told by the text that it needs than by its opening.
+func (b *branch) opensCommonly() bool {
+	const short, telling = 5, 7
+	return b.anchor.starts.shortest() <= short && b.needs[0].shortest() >= telling
+}
+
 func (b *branch) possible(text []byte) bool {
 	return !slices.ContainsFunc(b.needs, func(need choice) bool { return !need.in(text) })
 }

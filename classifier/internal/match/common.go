@@ -19,7 +19,7 @@ const commonestText = " test tests error failed tion "
 var commonGrams = sync.OnceValue(func() (grams *[1 << filterBits / 8]uint8) {
 	grams = new([1 << filterBits / 8]uint8)
 	for i := 0; i+4 <= len(commonText); i++ {
-		at := slot(gramAt(commonText, i)|caseBits32, 32-filterBits)
+		at := hash(gramAt(commonText, i)|caseBits32) >> (32 - filterBits)
 		grams[at/8] |= 1 << (at % 8)
 	}
 	return grams
@@ -28,7 +28,7 @@ var commonGrams = sync.OnceValue(func() (grams *[1 << filterBits / 8]uint8) {
 // commonness guesses how often a gram occurs in a log.
 func commonness(gram uint32) int {
 	n := weight(byte(gram)) * weight(byte(gram>>8)) * weight(byte(gram>>16)) * weight(byte(gram>>24))
-	if at := slot(gram, 32-filterBits); commonGrams()[at/8]&(1<<(at%8)) != 0 {
+	if at := hash(gram) >> (32 - filterBits); commonGrams()[at/8]&(1<<(at%8)) != 0 {
 		if strings.Contains(commonestText, string(binary.LittleEndian.AppendUint32(nil, gram))) {
 			return 50_000
 		}

@@ -4,7 +4,6 @@ import "math/bits"
 
 const (
 	minLiteral = 3 // a shorter literal would fill the table
-	filterBits = 16
 
 	caseBits32 = 0x20202020
 )
@@ -12,30 +11,19 @@ const (
 // index finds literals by their 4-grams. Each literal is filed under two
 // neighbouring grams, so probing every second byte of a line meets one of them.
 type index struct {
-	fold    uint32                  // is set in every gram: caseBits32, or 0 if few literals ignore case
-	filter  *[1 << filterBits]uint8 // zero where no gram hashes
-	shift   uint8                   // a few literals use only the filter's start, which then stays in the nearest cache
-	buckets []int32                 // 1 + the position of a chain's first entry
-	entries []entry
+	filter
+	buckets  []int32 // 1 + the position of a chain's first entry
+	entries  []entry
+	literals []literal
 }
 
 type entry struct {
-	gram   uint32
-	next   int32
-	offset int32 // of the gram within the literal
-	branch int32
-	literal
+	gram            uint32
+	next            int32
+	branch, literal int32
+	offset, last    int32 // of the gram and of the last byte, within the literal
+	ends            [2]byte
 }
-
-func hash(gram uint32) uint32 { return gram * 0x9e3779b1 }
-
-// slot keeps the best bits of a gram's hash, all but shift of them.
-func slot(gram uint32, shift uint8) uint16 { return uint16(hash(gram) >> (shift & 31)) }
-
-// tag is the bit that a gram sets in its slot. It spares most chance hits the buckets.
-func tag(gram uint32) uint8 { return 1 << (gram * 0x85ebca6b >> 29) }
-
-func (x *index) mayHold(gram uint32) bool { return x.filter[slot(gram, x.shift)]&tag(gram) != 0 }
 
 // uses counts the entries that share a gram's bucket, up to a few.
 func (x *index) uses(gram uint32) (n int) {
@@ -64,15 +52,15 @@ func newIndex(literals []literal) index {
 			folded++
 		}
 	}
-	x := index{filter: new([1 << filterBits]uint8), buckets: make([]int32, 1<<min(bits.Len(uint(grams))+2, filterBits)), entries: make([]entry, 0, grams)}
-	x.shift = uint8(32 - min(max(bits.Len(uint(grams))+5, 11), filterBits))
+	var fold uint32
 	if folded > len(literals)/16 {
-		x.fold = caseBits32
+		fold = caseBits32
 	}
-	return x
+	return index{newFilter(grams, fold), make([]int32, 1<<min(bits.Len(uint(grams))+1, filterBits)), make([]entry, 0, grams), make([]literal, 0, len(literals))}
 }
 
 func (x *index) add(branch int, l literal) {
+	x.literals = append(x.literals, l)
 	if len(l.text) > 4 {
 		i := x.rarest(l.text)
 		x.file(branch, l, gramAt(l.text, i), i)
@@ -102,12 +90,13 @@ func (x *index) file(branch int, l literal, gram uint32, offset int) {
 			letters |= caseBit << shift
 		}
 	}
+	last := len(l.text) - 1
 	for cases := letters; ; cases = (cases - 1) & letters {
 		spelled := gram&^letters | cases | x.fold
 		head := x.bucket(spelled)
-		x.entries = append(x.entries, entry{spelled, *head, int32(offset), int32(branch), l})
+		x.entries = append(x.entries, entry{spelled, *head, int32(branch), int32(len(x.literals) - 1), int32(offset), int32(last), [2]byte{l.text[0] | caseBit, l.text[last] | caseBit}})
 		*head = int32(len(x.entries))
-		x.filter[slot(spelled, x.shift)] |= tag(spelled)
+		*x.slot(spelled) |= tag(spelled)
 		if cases == 0 {
 			return
 		}

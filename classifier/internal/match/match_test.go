@@ -33,8 +33,8 @@ func agree(t *testing.T, exprs, lines []string) (matches int) {
 	sieve := set.Over(text)
 	for _, line := range lines {
 		got := set.Match([]byte(line), nil)
-		if sifted := sieve.Match(text[:len(line)], nil); !slices.Equal(sifted, got) {
-			t.Fatalf("%q on %q: the set finds %v, but its sieve %v", exprs, line, got, sifted)
+		if !sieve.MayMatch(text[:len(line)]) && len(got) > 0 {
+			t.Fatalf("%q on %q: the set finds %v, but its sieve nothing", exprs, line, got)
 		}
 		text = text[len(line):]
 		for id, re := range plain {

@@ -2,14 +2,7 @@ package match
 
 import (
 	"encoding/binary"
-	"math/bits"
 	"slices"
-)
-
-const (
-	block = 16 // bytes whose grams are probed at once
-	// reach is how many bytes those grams cover.
-	reach = block + 2
 )
 
 // scan appends the branches whose literals the line holds, unless dst[start:] has them.
@@ -25,62 +18,39 @@ func (x *index) scan(dst []int, start int, line []byte) []int {
 
 // find reports the literals in a text, by their branch and where they begin, while found wants more.
 func (x *index) find(text []byte, found func(branch, at int) bool) {
-	probed := text
-	if len(text) < minLiteral {
+	if len(x.entries) == 0 {
 		return
-	} else if len(text) < reach {
-		var padded [reach]byte
-		copy(padded[:], text)
-		probed = padded[:]
 	}
-	last := len(probed) - reach
-	for at := x.skip(probed, 0); at <= last; at = x.skip(probed, at+block) {
-		b := (*[reach]byte)(probed[at:])
-		for hits := x.hits(b); hits != 0; hits &= hits - 1 {
-			i := 2 * (bits.TrailingZeros8(hits) & 7)
-			gram := binary.LittleEndian.Uint32(b[i:]) | x.fold
-			if !x.mayHold(gram) {
-				continue
-			}
-			for next := *x.bucket(gram); next != 0; {
-				e := &x.entries[next-1]
-				if start := at + i - int(e.offset); e.gram == gram && e.at(text, start) && !found(int(e.branch), start) {
-					return
-				}
-				next = e.next
+	for at := 0; ; at += 2 {
+		if at+blockReach <= len(text) {
+			at = x.skipBlocks(text, at)
+		}
+		var gram uint32
+		for f := x.filter; at+4 <= len(text); at += 2 {
+			if gram = binary.LittleEndian.Uint32(text[at:at+4]) | f.fold; *f.slot(gram) != 0 {
+				break
 			}
 		}
-		if at == last {
+		if at+minLiteral > len(text) {
 			return
+		} else if at+minLiteral == len(text) {
+			gram = uint32(binary.LittleEndian.Uint16(text[at:])) | uint32(text[at+2])<<16 | x.fold
+		}
+		if !x.mayHold(gram) {
+			continue
+		}
+		for next := *x.bucket(gram); next != 0; {
+			e := &x.entries[next-1]
+			if start := at - int(e.offset); e.gram == gram && e.mayStand(text, start) && x.literals[e.literal].at(text, start) && !found(int(e.branch), start) {
+				return
+			}
+			next = e.next
 		}
 	}
 }
 
-// hits has a bit for each gram of a block that may be filed.
-func (x *index) hits(b *[reach]byte) uint8 {
-	filter, fold, shift := x.filter, x.fold, x.shift
-	probe := func(i int) uint8 {
-		tags := uint(filter[slot(binary.LittleEndian.Uint32(b[2*i:])|fold, shift)])
-		return uint8((tags + 0xff) >> 8 << i)
-	}
-	return probe(0) | probe(1) | probe(2) | probe(3) | probe(4) | probe(5) | probe(6) | probe(7)
-}
-
-// skip returns the first block from at on in which a gram may be filed, or
-// else the text's length. The last block overlaps the one before it, and ends with the text.
-func (x *index) skip(text []byte, at int) int {
-	filter, shift, fold, last := x.filter, x.shift, uint64(x.fold)*(1<<32+1), len(text)-reach
-	probe := func(bytes []byte) uint8 {
-		grams := binary.LittleEndian.Uint64(bytes) | fold
-		return filter[slot(uint32(grams), shift)] | filter[slot(uint32(grams>>32), shift)]
-	}
-	for ; at < last; at += block {
-		if b := text[at : at+reach : at+reach]; probe(b)|probe(b[2:])|probe(b[8:])|probe(b[10:]) != 0 {
-			return at
-		}
-	}
-	if b := (*[reach]byte)(text[last:]); probe(b[:])|probe(b[2:])|probe(b[8:])|probe(b[10:]) != 0 {
-		return last
-	}
-	return len(text)
+// mayStand compares the literal's first and last byte.
+func (e *entry) mayStand(text []byte, start int) bool {
+	last := start + int(e.last)
+	return uint(start) < uint(len(text)) && uint(last) < uint(len(text)) && text[start]|caseBit == e.ends[0] && text[last]|caseBit == e.ends[1]
 }

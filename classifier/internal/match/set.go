@@ -8,8 +8,7 @@ type Set struct {
 	branches []member // of all the patterns, in order
 	// A branch is found by how a line opens, or else through the index, or else tried on every line.
 	index
-	byOpening  [openingKeys]uint16 // a position in openers, whose first list is empty
-	openers    [][]opener
+	openings   openings
 	always     []int
 	foldsOddly bool
 }
@@ -22,7 +21,7 @@ type member struct {
 
 // NewSet indexes the patterns. It compiles none of them.
 func NewSet(patterns []*Pattern) *Set {
-	s := &Set{patterns: patterns, openers: make([][]opener, 1)}
+	s := &Set{patterns: patterns, openings: newOpenings()}
 	for position, p := range patterns {
 		s.foldsOddly = s.foldsOddly || p.foldsOddly
 		for i := range p.branches {
@@ -52,15 +51,11 @@ func (s *Set) fileByOpening(id int) bool {
 	const crowded = 32
 	b := &s.branches[id]
 	openers := b.anchor.openers(id)
-	if openers == nil || b.indexed && len(s.openers[s.byOpening[openers[0].key]]) >= crowded {
+	if openers == nil || b.indexed && (b.opensCommonly() || len(s.openings.lists[*s.openings.listOf(openers[0])]) >= crowded) {
 		return false
 	}
 	for _, o := range openers {
-		list := &s.byOpening[o.key]
-		if *list == 0 {
-			*list, s.openers = uint16(len(s.openers)), append(s.openers, nil)
-		}
-		s.openers[*list] = append(s.openers[*list], o)
+		s.openings.add(o)
 	}
 	return true
 }
@@ -80,7 +75,7 @@ func (s *Set) MatchIf(line []byte, dst []int, wanted func(position int) bool) []
 		}
 		return dst
 	}
-	if dst = s.opened(s.scan(dst, start, line), line); len(dst) == start {
+	if dst = append(s.openings.opened(s.scan(dst, start, line), line), s.always...); len(dst) == start {
 		return dst
 	}
 	return s.confirm(dst, start, line, wanted)
@@ -97,24 +92,6 @@ func (s *Set) confirm(dst []int, start int, line []byte, wanted func(position in
 		if (len(dst) == start || dst[len(dst)-1] != b.pattern) && (wanted == nil || wanted(b.pattern)) && b.match(line, b.met) {
 			dst = append(dst, b.pattern)
 		}
-	}
-	return dst
-}
-
-// opened appends the branches that the index can't rule out.
-func (s *Set) opened(dst []int, line []byte) []int {
-	if text := line[indentation(line):]; len(text) >= 2 {
-		if list := s.byOpening[opening(text)]; list != 0 {
-			word, openers := firstWord(text), s.openers[list]
-			for i := range openers {
-				if o := &openers[i]; word&o.mask == o.word {
-					dst = append(dst, int(o.branch))
-				}
-			}
-		}
-	}
-	if s.always != nil {
-		dst = append(dst, s.always...)
 	}
 	return dst
 }

@@ -71,7 +71,10 @@ func Find(w *steps.Window, report func(Finding)) {
 		if text == "" || text[0] <= ' ' && (strings.HasPrefix(text, "\tat ") || strings.HasPrefix(text, "    at ")) {
 			continue
 		}
-		hits = sieve.Match(match.Bytes(text), hits[:0])
+		if !sieve.MayMatch(match.Bytes(text)) {
+			continue
+		}
+		hits = readers.set.Match(match.Bytes(text), hits[:0])
 		for _, hit := range hits {
 			readers.values[hit](l, at, groups(readers.patterns[hit], text))
 		}

@@ -1,0 +1,52 @@
+package match
+
+import (
+	"encoding/binary"
+	"math/bits"
+)
+
+const (
+	filterBits = 16
+	multiplier = 0x9e3779b1
+	// blockReach is the most that skipBlocks leaves of a text in which it finds nothing.
+	blockReach = 34
+)
+
+// filter tells quickly of most 4-grams that they were not added.
+type filter struct {
+	slots *[1 << filterBits]uint8 // zero where no gram hashes
+	fold  uint32                  // is set in every gram: caseBits32, or 0 if few literals ignore case
+	shift uint32                  // a few grams use only the first slots, which then stay in the nearest cache
+}
+
+func newFilter(grams int, fold uint32) filter {
+	return filter{new([1 << filterBits]uint8), fold, uint32(32 - min(max(bits.Len(uint(grams))+7, 11), filterBits))}
+}
+
+func hash(gram uint32) uint32 { return gram * multiplier }
+
+func (f *filter) slot(gram uint32) *uint8 { return &f.slots[uint16(hash(gram)>>(f.shift&31))] }
+
+// tag is the bit that a gram sets in its slot. It tells most chance hits from true ones.
+func tag(gram uint32) uint8 { return 1 << (gram * 0x85ebca6b >> 29) }
+
+func (f *filter) mayHold(gram uint32) bool { return *f.slot(gram)&tag(gram) != 0 }
+
+// skipBlocksPortable goes from one even distance to the next, and returns a
+// place before which no gram has a slot in use.
+func (f *filter) skipBlocksPortable(text []byte, from int) int {
+	fold := uint64(f.fold) * (1<<32 + 1)
+	probe := func(bytes []byte) uint8 {
+		grams := binary.LittleEndian.Uint64(bytes) | fold
+		return *f.slot(uint32(grams)) | *f.slot(uint32(grams >> 32))
+	}
+	for ; from+18 <= len(text); from += 16 {
+		if b := text[from : from+18 : from+18]; probe(b)|probe(b[2:])|probe(b[8:])|probe(b[10:]) != 0 {
+			for *f.slot(binary.LittleEndian.Uint32(text[from:]) | f.fold) == 0 {
+				from += 2
+			}
+			break
+		}
+	}
+	return from
+}
