@@ -48,14 +48,7 @@ func (e *ending) withEarlierTries(from, to int) int {
 	return from
 }
 
-func (v *view) lastSuccessBefore(at, limit int) int {
-	for i := at - 1; i > limit; i-- {
-		if tools.RoleOf(v.text(i)) == tools.Success {
-			return i
-		}
-	}
-	return -1
-}
+func (v *view) lastSuccessBefore(at, limit int) int { return tools.LastSuccess(v.window, limit+1, at) }
 
 // waitedInVain recognises a wait for a service, whose own error is likely to be nearby.
 var waitedInVain = match.Lazily(`(?i)deadline exceeded|timed out waiting|connection refused|ECONNREFUSED`)

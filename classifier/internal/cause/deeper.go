@@ -9,8 +9,8 @@ import (
 )
 
 var (
-	// marksFailedTest recognises how test runners that have no reader flag a test.
-	marksFailedTest = match.Lazily(`^\s*FAIL(?:ED)?:? +\S*[A-Za-z]{2}\S*[/.:_-]|^\s*(?:Test|Assertion) [Ff]ailed: |^\s*[✗✖✘] \S|^\s*AssertionError\b|` +
+	// failedTestMarks are how test runners that have no reader flag a test.
+	failedTestMarks = match.LazySet(`^\s*FAIL(?:ED)?:? +\S*[A-Za-z]{2}\S*[/.:_-]|^\s*(?:Test|Assertion) [Ff]ailed: |^\s*[✗✖✘] \S|^\s*AssertionError\b|` +
 		`\S(?::| \.\.\.) *(?: FAIL|FAILED)(?: \(.*\))?$|TEST FAIL(?:ED|URE): |` +
 		`^\s*--- FAIL|\*\*\* FAILED|\*failed\*$|\| FAIL \|$|^\W{0,3}\[ *FAIL *\] +\S|^\W{0,3}\[ +FAILED +\] \S|^\s*\w+ FAILED$|failed on line \d|^!! +\d+ - |^\s*Found errors in |^Test \S+ condition:|` +
 		`^\s*(?:\d+\) )?(?:Failure|FAILURE|Error found):$|^\s*Failed asserting |^\s*ASSERT: ?\w|\[EXECUTE\] \(X\)|^>> Message: |\): (?:fatal )?error: in "`)
@@ -26,14 +26,12 @@ var (
 // summary: the first test that is flagged as failed, or else the last error or finding.
 // What it finds is too far from the end to be excused.
 func (v *view) deeper(summary *Failure) *Failure {
-	const reach = 10_000
-	found, kind := -1, Error
-	for at := len(v.lines) - 1; at >= max(len(v.lines)-reach, 0); at-- {
-		switch text := v.text(at); {
-		case text == "" || v.lines[at].Number == summary.Line.Number:
-		case marksFailedTest(text) && !isSummary(text):
-			found, kind = at, Test
-		case found < 0 && v.step.tallied == 0 && len(v.lines)-at < longestEnding && marksError(text) && v.isUnexplained(at):
+	found, kind := v.firstFailedTest(summary.Line.Number), Test
+	if found < 0 {
+		kind = Error
+	}
+	for at := len(v.lines) - 1; found < 0 && v.step.tallied == 0 && at > len(v.lines)-longestEnding && at >= 0; at-- {
+		if v.lines[at].Number != summary.Line.Number && marksError(v.text(at)) && v.isUnexplained(at) {
 			found = at
 		}
 	}
@@ -53,6 +51,23 @@ func (v *view) deeper(summary *Failure) *Failure {
 	f := &Failure{Kind: kind, Gist: strings.Clone(v.text(found)), unclear: summary.unclear && kind != Test}
 	f.place(v.lines, found, found-1, max(to, found+2))
 	return f
+}
+
+func marksFailedTest(text string) bool {
+	var room [4]int
+	return len(failedTestMarks().Match(match.Bytes(text), room[:0])) > 0
+}
+
+// firstFailedTest returns the first line that flags a test, other than the one with this number, or -1.
+func (v *view) firstFailedTest(except int) int {
+	const reach = 20_000
+	var room [4]int
+	for at, candidate := range failedTestMarks().Sift(v.window, max(len(v.lines)-reach, 0), len(v.lines)) {
+		if v.lines[at].Number != except && len(candidate.Match(room[:0], nil)) > 0 && !isSummary(v.text(at)) {
+			return at
+		}
+	}
+	return -1
 }
 
 // isUnexplained reports whether an error is neither a known fault nor a summary, and no success follows it.

@@ -114,7 +114,7 @@ func (v *view) ending(step steps.Step) *ending {
 		} else if s.traits.Any(loud|wording.Trouble|wording.Hint) && v.isQuoted(at) {
 			s.traits = wording.Quote | s.traits&wording.Hint
 		}
-		if heaviest < troubled && !s.traits.Any(soft|wording.Frame) && (hasPosition(line.Text) || isErrorChain(line.Text) || isSourcePath(line.Text)) && !strings.Contains(line.Text, ": note: ") {
+		if heaviest < troubled && !s.traits.Any(soft|wording.Frame) && isQuietComplaint(line.Text) && !strings.Contains(line.Text, ": note: ") {
 			s.traits = s.traits&^wording.Quote | wording.Hint
 		}
 		if s.wrapUp = role == tools.WrapUp; line.Kind == steps.Annotation {
@@ -173,7 +173,7 @@ func (e *ending) unwrap() {
 			continue
 		}
 		joined := []steps.Line{{Text: s.text + " " + rest}, {Text: s.text + rest}}
-		for _, hit := range e.book.Search(joined, 0, 1, func(rule *known.Rule) bool { return !rule.Own && e.applies(rule, "") }) {
+		for _, hit := range e.book.Search(&steps.Window{Lines: joined}, 0, 1, func(rule *known.Rule) bool { return !rule.Own && e.applies(rule, "") }) {
 			if hit.Outranks(s.rule) && !onlyMentions(joined[hit.At].Text, hit.Rule) {
 				s.rule, e.said[i+1].wrapUp = hit.Rule, true
 			}

@@ -42,7 +42,7 @@ func (v *view) explain(f tools.Finding) (best known.Hit, found bool) {
 	if !book.HasOwn && !f.SetUp {
 		book = book.Machines
 	}
-	for _, hit := range book.Search(v.lines, max(from, f.At-longestEvidence), min(to, f.At+longestEvidence), wanted) {
+	for _, hit := range book.Search(v.window, max(from, f.At-longestEvidence), min(to, f.At+longestEvidence), wanted) {
 		if hit.Outranks(best.Rule) && (hit.Own || v.excuses(hit, f)) {
 			best = hit
 		}

@@ -45,14 +45,14 @@ func NewFinder(book *known.Book, applies func(rule *known.Rule, test string) boo
 // Read takes the next window of the log.
 func (f *Finder) Read(w *steps.Window) {
 	if f.failed && w.Outcome != steps.Running && (w.Outcome != steps.Failed || isAftermath(w.Name)) {
-		f.view(w.Lines).diagnose()
+		f.view(w).diagnose()
 	}
 	if w.Outcome == steps.Passed || w.Cleanup && (f.failed || w.Outcome != steps.Failed) {
 		f.step = step{}
 		return
 	}
 	f.step.forget(w.Start)
-	v := f.view(w.Lines)
+	v := f.view(w)
 	v.readFindings(w)
 	if w.Outcome == steps.Running {
 		return
@@ -78,13 +78,14 @@ func (f *Finder) Read(w *steps.Window) {
 // view is a finder at work on some lines.
 type view struct {
 	*Finder
-	lines []steps.Line
+	window *steps.Window
+	lines  []steps.Line // the window's
 	// claimed marks the lines in the block of a tool's finding.
 	claimed []bool
 }
 
-func (f *Finder) view(lines []steps.Line) *view {
-	return &view{Finder: f, lines: lines, claimed: make([]bool, len(lines))}
+func (f *Finder) view(w *steps.Window) *view {
+	return &view{Finder: f, window: w, lines: w.Lines, claimed: make([]bool, len(w.Lines))}
 }
 
 func (v *view) text(i int) string {
@@ -95,7 +96,7 @@ func (v *view) text(i int) string {
 }
 
 func (v *view) search(from, to int) []known.Hit {
-	return v.book.Search(v.lines, from, to, func(rule *known.Rule) bool { return v.applies(rule, "") })
+	return v.book.Search(v.window, from, to, func(rule *known.Rule) bool { return v.applies(rule, "") })
 }
 
 // isAftermath recognises, by its title, a step that reports or cleans up after a failure.

@@ -121,12 +121,10 @@ func (v *view) withoutVague(findings []tools.Finding) []tools.Finding {
 // lastSuccess returns the last line to show that the job went on and did well, or -1.
 func (v *view) lastSuccess(findings []tools.Finding) int {
 	first := slices.IndexFunc(findings, func(f tools.Finding) bool { return f.Kind != tools.Test })
-	for i := len(v.lines) - 1; first >= 0 && i > max(findings[first].End, len(v.lines)-longestEnding); i-- {
-		if tools.RoleOf(v.text(i)) == tools.Success {
-			return i
-		}
+	if first < 0 {
+		return -1
 	}
-	return -1
+	return tools.LastSuccess(v.window, max(findings[first].End, len(v.lines)-longestEnding)+1, len(v.lines))
 }
 
 // isPassingOutput reports whether a passing test's result comes right after a crash, which it therefore expected.

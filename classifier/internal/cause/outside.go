@@ -91,7 +91,7 @@ func (f *Finder) jobEnd(outside Outside) *Failure {
 		}
 	}
 	var end *Failure
-	v := f.view(lines)
+	v := f.view(&steps.Window{Lines: lines})
 	for i, line := range lines {
 		var rule *known.Rule
 		for _, hit := range v.search(i, i) {
@@ -135,7 +135,7 @@ func (f *Finder) noted(notes []string) []*Failure {
 		lines := cleanLines(note)
 		w := &steps.Window{Step: steps.Step{Outcome: steps.Unclear}, Lines: lines, To: len(lines)}
 		f.step = step{}
-		v := f.view(w.Lines)
+		v := f.view(w)
 		v.readFindings(w)
 		failures = append(failures, v.conclude(w.Step)...)
 	}
@@ -165,7 +165,7 @@ func (f *Finder) withReported(failures []*Failure, tests []Reported) []*Failure 
 			lines = []steps.Line{{Text: name}}
 		}
 		f.step = step{}
-		f.view(lines).mention(tools.Report(name, lines), false)
+		f.view(&steps.Window{Lines: lines}).mention(tools.Report(name, lines), false)
 		reported = append(reported, f.step.mentions...)
 	}
 	return append(failures, reported...)

@@ -47,13 +47,17 @@ func (v *view) isQuoted(at int) bool {
 	}
 	for i := at - 1; i >= max(at-200, 0); i-- {
 		switch above := v.text(i); {
-		case strings.HasPrefix(above, "@@ ") || strings.HasPrefix(above, "Diff in ") || strings.HasPrefix(above, "Date:   ") || isPlainHunk(above) || i == at-1 && text[0] == '+' && hasPosition(above):
+		case i == at-1 && text[0] == '+' && hasPosition(above):
 			return true
-		case above != "" && strings.IndexByte(`+- <>\`, above[0]) < 0:
-			return false
+		case !mayBeOfDiff(above):
+			return strings.HasPrefix(above, "@@ ") || strings.HasPrefix(above, "Diff in ") || strings.HasPrefix(above, "Date:   ") || isPlainHunk(above)
 		}
 	}
 	return false
+}
+
+func mayBeOfDiff(text string) bool {
+	return text == "" || text[0] == ' ' || text[0] == '+' || text[0] == '-' || text[0] == '<' || text[0] == '>' || text[0] == '\\'
 }
 
 // isPlainHunk recognises the "3c3" of a diff without context.
@@ -61,14 +65,20 @@ var isPlainHunk = match.Lazily(`^\d+(?:,\d+)?[acd]\d+(?:,\d+)?$`)
 
 var isListing = match.Lazily(`^[0-9a-f]{7,40} \S|^HEAD is now at |^│ +\d+: +\S+ += |^\W*(?:(?:PR |Pull request )?[Tt]itle|Subject|Commit(?: message)?|input): |^[\w./-]+\.(?:md|rst|txt|ya?ml|json|sh|go|py|[jt]sx?|rs|java):\d+:(?:\s{2,}|\t|[^\s\d])|^\s*(?://|#|\*) .*[a-z]{3} [a-z]{2}.*["']|^\s*(?:echo|print|printf|return|assert|if|case)\b.*["']`)
 
-// hasPosition recognises a line that begins with a place in a file, as a checker's finding does.
-var hasPosition = match.Lazily(`^[\w./-]+\.\w+[:(]\d+`)
+const (
+	// position begins a line with a place in a file, as a checker's finding does.
+	position = `^[\w./-]+\.\w+[:(]\d+`
+	// sourcePath is a file's bare name, which is all that gofmt -l and its like print.
+	sourcePath = `^[\w./-]+\.(?:go|[jt]sx?|py|rs|tf|s?css|vue)$`
+	// errorChain is "program: doing this: what went wrong".
+	errorChain = `^[\w./-]+: [^:]+: .*[a-z] [a-z]+$|^[a-z][\w-]+: [A-Z][a-z]+ .*[a-z]\.$`
+)
 
-// isSourcePath recognises a file's bare name, which is all that gofmt -l and its like print.
-var isSourcePath = match.Lazily(`^[\w./-]+\.(?:go|[jt]sx?|py|rs|tf|s?css|vue)$`)
-
-// isErrorChain recognises "program: doing this: what went wrong", which may have no alarming word.
-var isErrorChain = match.Lazily(`^[\w./-]+: [^:]+: .*[a-z] [a-z]+$|^[a-z][\w-]+: [A-Z][a-z]+ .*[a-z]\.$`)
+var (
+	hasPosition = match.Lazily(position)
+	// isQuietComplaint recognises the complaints that may have no alarming word.
+	isQuietComplaint = match.Lazily(position + "|" + sourcePath + "|" + errorChain)
+)
 
 var (
 	// namesText recognises a complaint about a piece of text.

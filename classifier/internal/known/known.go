@@ -85,7 +85,7 @@ func (b *Book) Touches(text string, wanted func(*Rule) bool) bool {
 }
 
 // Search returns the hits of the wanted rules in lines from to to, both included.
-func (b *Book) Search(lines []steps.Line, from, to int, wanted func(*Rule) bool) []Hit {
+func (b *Book) Search(w *steps.Window, from, to int, wanted func(*Rule) bool) []Hit {
 	var (
 		hits    []Hit
 		room    [8]int
@@ -95,8 +95,8 @@ func (b *Book) Search(lines []steps.Line, from, to int, wanted func(*Rule) bool)
 		p := b.parts[id]
 		return matched[p.rule] == p.position && wanted(p.rule)
 	}
-	for at := max(from, 0); at <= min(to, len(lines)-1); at++ {
-		for _, id := range b.set.MatchIf(match.Bytes(lines[at].Evidence()), room[:0], isDue) {
+	for at, candidate := range b.set.Sift(w, max(from, 0), min(to+1, len(w.Lines))) {
+		for _, id := range candidate.Match(room[:0], isDue) {
 			if p := b.parts[id]; p.position == len(p.rule.Patterns)-1 {
 				hits = append(hits, Hit{p.rule, at})
 			} else {

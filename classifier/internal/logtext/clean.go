@@ -22,12 +22,6 @@ type cleaner struct {
 	drawn, cut, escaped, joined []byte
 }
 
-// isBare tells quickly of most plain lines that tidy would leave them as they are.
-func (c *cleaner) isBare(line []byte) bool {
-	return uint(len(line)-2) < MaxLine-1 && line[len(line)-1] > ' ' && c.columnless &&
-		(!mayOpenPrefix[line[0]] || line[0] == '[' && !isDigit(line[1]))
-}
-
 func (c *cleaner) clean(raw []byte) []byte {
 	if raw = c.withoutColumns(raw); bytes.Contains(raw, []byte(caretEscape)) { // as gh prints escapes
 		raw = c.withoutCarets(raw)
@@ -110,7 +104,7 @@ func (c *cleaner) visible(raw []byte) []byte {
 			returned = returned || raw[n-1] == 'G' && isReturn(raw[:n])
 		case b >= utf8.RuneSelf:
 			var r rune
-			if n = drawing(raw); n > 0 {
+			if n = symbols(raw); n > 0 {
 				shown = raw[:n]
 			} else if r, n = decodeRune(raw); r == '\u00a0' { // a browser's copy of a space
 				shown = append(character[:0], ' ')

@@ -4,8 +4,8 @@ import "bytes"
 
 // plainLines copies lines from raw to the spare capacity of text, which must
 // have room for all of raw, and notes each in spans. It drops colours and line
-// ends. It stops at a line with a caret, or with anything else than printable
-// ASCII, tabs and drawing characters; and it may stop near the end of raw.
+// ends. It stops at a line with "^[", or with anything but printable ASCII,
+// tabs and common symbols; and it may stop near the end of raw.
 var plainLines = plainLinesPortable
 
 func plainLinesPortable(text, raw []byte, spans []Span) (read, lines int) {
@@ -13,7 +13,7 @@ func plainLinesPortable(text, raw []byte, spans []Span) (read, lines int) {
 	for at, to := 0, from; lines < len(spans); {
 		n, written := uncoloured(out[to:], raw[at:])
 		at, to = at+n, to+written
-		if n = drawing(raw[at:]); n == 0 && at < len(raw) && raw[at] == '\t' {
+		if n = symbols(raw[at:]); n == 0 && at < len(raw) && raw[at] == '\t' {
 			n = 1
 		}
 		if n > 0 {
@@ -23,7 +23,7 @@ func plainLinesPortable(text, raw []byte, spans []Span) (read, lines int) {
 		for at < len(raw) && raw[at] == '\r' {
 			at++
 		}
-		if at == len(raw) || raw[at] != '\n' || bytes.IndexByte(out[from:to], '^') >= 0 {
+		if at == len(raw) || raw[at] != '\n' || bytes.Contains(raw[read:at], []byte("^[")) {
 			break
 		}
 		at++

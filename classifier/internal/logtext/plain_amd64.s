@@ -86,7 +86,7 @@ carriage:
 
 colour:
 	CMPW (SI), $0x5b1b            // ESC [
-	JNE  drawing
+	JNE  caret
 	ADDQ $2, SI
 	CMPB (SI), $'8'               // hidden text
 	JEQ  done
@@ -104,6 +104,35 @@ parameters:
 	CMPL    AX, $(';'-'0')
 	JBE     parameters
 	JMP     done
+
+caret:
+	CMPB AX, $'^'
+	JNE  letter
+
+carets:
+	CMPW (SI), $0x5b5e            // ^[
+	JEQ  done
+	MOVB $'^', (DI)
+	INCQ SI
+	INCQ DI
+	CMPQ SI, R8
+	JGT  done
+	CMPB (SI), $'^'
+	JEQ  carets
+	JMP  scan
+
+letter:
+	SUBL    $0xc3, AX
+	CMPL    AX, $(0xdf-0xc3)
+	JHI     drawing
+	MOVWLZX (SI), AX
+	MOVW    AX, (DI)
+	ANDL    $0xc000, AX
+	CMPL    AX, $0x8000
+	JNE     done
+	ADDQ    $2, SI
+	ADDQ    $2, DI
+	JMP     scan
 
 drawing:
 	MOVL (SI), AX

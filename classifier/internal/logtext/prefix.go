@@ -39,6 +39,19 @@ func (p *prefixes) stripColumns(raw []byte) []byte {
 // mayOpenPrefix has the bytes that strip and goTestOutput look behind.
 var mayOpenPrefix = byteSet("0123456789[#@{abcdefghijklmnopqrstuvwxyz")
 
+// mayHavePrefix spares most lines that open with such a byte a closer look.
+func mayHavePrefix(text []byte) bool {
+	switch c := text[0]; {
+	case c == '[':
+		return len(text) > 1 && isDigit(text[1])
+	case isDigit(c):
+		return len(text) > 4 && (text[2] == ':' || text[4] == '-')
+	case c == '#' || c == '{':
+		return true
+	}
+	return HasPrefix(text, "nl") || HasPrefix(text, "travis_") || HasPrefix(text, "section_") || labelLength(text) > 0
+}
+
 func (p *prefixes) strip(text []byte) []byte {
 	for len(text) > 0 {
 		n := 0
@@ -62,6 +75,14 @@ func (p *prefixes) strip(text []byte) []byte {
 	return text
 }
 
+// actionsStamp is the length of "2025-07-04T14:32:14.5612144Z ".
+const actionsStamp = 29
+
+// hasActionsStamp may miss one before a short text or a digit, which stampLength does not.
+func hasActionsStamp(t []byte) bool {
+	return len(t) > actionsStamp && t[27] == 'Z' && t[28] == ' ' && t[29] != '0' && t[4] == '-' && t[7] == '-' && t[10] == 'T' && t[13] == ':' && t[16] == ':' && t[19] == '.'
+}
+
 // stampLength measures "2025-07-04T14:32:14.5612144Z ", bare or in brackets,
 // with the stream number that GitLab adds.
 func stampLength(text []byte) int {
@@ -72,8 +93,8 @@ func stampLength(text []byte) int {
 	if t := text[i:]; len(t) < 19 || t[4] != '-' || t[7] != '-' || t[10] != 'T' || t[13] != ':' || t[16] != ':' || !isDigit(t[0]) || !isDigit(t[18]) {
 		return 0
 	}
-	if len(text) > 32 && text[27] == 'Z' && text[28] == ' ' && text[29] != '0' && i == 0 && text[19] == '.' { // as Actions writes it
-		return 29
+	if i == 0 && hasActionsStamp(text) {
+		return actionsStamp
 	}
 	for i += 19; i < len(text) && (isDigit(text[i]) || text[i] == '.' || text[i] == ':' || text[i] == '+' || text[i] == '-'); {
 		i++
@@ -128,7 +149,10 @@ func labelLength(text []byte) int {
 	if text[i] == ' ' && i > 2 && isDigit(text[i-1]) && (text[i-2] == '-' || text[i-2] == '_') {
 		return composeLength(text, i)
 	}
-	return taskLength(text, i)
+	if task := text[i+1]; task == 't' || task == 'b' || task == 'l' {
+		return taskLength(text, i)
+	}
+	return 0
 }
 
 // composeLength measures "web-1  | ", whose name ends at i.

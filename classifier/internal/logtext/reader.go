@@ -70,11 +70,14 @@ func (r *Reader) addPlain(most int) bool {
 		return false
 	}
 	text := r.text[:spans[lines-1].To]
-	for i, span := range spans[:lines] {
-		line := text[span.From:span.To]
-		if r.isBare(line) {
-			continue
+	for i := 0; i < lines; i++ {
+		if r.columnless {
+			if i += bare(text, spans[i:lines]); i == lines {
+				break
+			}
 		}
+		span := spans[i]
+		line := text[span.From:span.To]
 		if r.continues = hasGitLabStamp(line); r.continues {
 			read, lines = lengthOfLines(raw, i), i
 			break
@@ -83,6 +86,25 @@ func (r *Reader) addPlain(most int) bool {
 	}
 	r.text, r.spans, r.rest = text, r.spans[:len(r.spans)+lines], r.rest[read:]
 	return true
+}
+
+// bare counts the leading lines that tidy would leave as they are, once it has taken off the stamps of Actions.
+func bare(text []byte, spans []Span) int {
+	for i, span := range spans {
+		from, to := int(span.From), int(span.To)
+		if from == to {
+			continue
+		}
+		first := text[from]
+		if first == '2' && hasActionsStamp(text[from:to]) {
+			from += actionsStamp
+			first, spans[i].From = text[from], uint32(from)
+		}
+		if to-from > MaxLine || text[to-1] <= ' ' || mayOpenPrefix[first] && mayHavePrefix(text[from:to]) {
+			return i
+		}
+	}
+	return len(spans)
 }
 
 // narrowed returns the span of a line's cleaned text, which is no longer than the line.

@@ -62,12 +62,19 @@ func uncoloured(out, raw []byte) (read, written int) {
 	return read, written
 }
 
-// drawing returns the length of the leading run of U+2000 to U+2FFF, which hold the boxes, bars and ticks.
-func drawing(text []byte) (n int) {
-	for n+3 <= len(text) && text[n] == 0xe2 && text[n+1]&0xc0 == 0x80 && text[n+2]&0xc0 == 0x80 {
-		n += 3
+// symbols returns the length of the leading run of U+00C0 to U+07FF, which hold
+// the accented letters, and of U+2000 to U+2FFF, which hold the boxes, bars and ticks.
+func symbols(text []byte) (n int) {
+	for {
+		switch {
+		case n+3 <= len(text) && text[n] == 0xe2 && text[n+1]&0xc0 == 0x80 && text[n+2]&0xc0 == 0x80:
+			n += 3
+		case n+2 <= len(text) && text[n]-0xc3 <= 0xdf-0xc3 && text[n+1]&0xc0 == 0x80:
+			n += 2
+		default:
+			return n
+		}
 	}
-	return n
 }
 
 const ones, highs = 0x0101010101010101, 0x8080808080808080

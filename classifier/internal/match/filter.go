@@ -8,8 +8,6 @@ import (
 const (
 	filterBits = 16
 	multiplier = 0x9e3779b1
-	// blockReach is the most that skipBlocks leaves of a text in which it finds nothing.
-	blockReach = 34
 )
 
 // filter tells quickly of most 4-grams that they were not added.
@@ -32,9 +30,8 @@ func tag(gram uint32) uint8 { return 1 << (gram * 0x85ebca6b >> 29) }
 
 func (f *filter) mayHold(gram uint32) bool { return *f.slot(gram)&tag(gram) != 0 }
 
-// skipBlocksPortable goes from one even distance to the next, and returns a
-// place before which no gram has a slot in use.
-func (f *filter) skipBlocksPortable(text []byte, from int) int {
+// skip goes on by even distances, and returns a place before which no gram has a slot in use.
+func (f *filter) skip(text []byte, from int) int {
 	fold := uint64(f.fold) * (1<<32 + 1)
 	probe := func(bytes []byte) uint8 {
 		grams := binary.LittleEndian.Uint64(bytes) | fold
@@ -42,11 +39,11 @@ func (f *filter) skipBlocksPortable(text []byte, from int) int {
 	}
 	for ; from+18 <= len(text); from += 16 {
 		if b := text[from : from+18 : from+18]; probe(b)|probe(b[2:])|probe(b[8:])|probe(b[10:]) != 0 {
-			for *f.slot(binary.LittleEndian.Uint32(text[from:]) | f.fold) == 0 {
-				from += 2
-			}
 			break
 		}
+	}
+	for from+4 <= len(text) && *f.slot(binary.LittleEndian.Uint32(text[from:]) | f.fold) == 0 {
+		from += 2
 	}
 	return from
 }

@@ -4,12 +4,9 @@ package match
 
 import "golang.org/x/sys/cpu"
 
-//go:noescape
-func skipBlocksAVX2(f *filter, text []byte, from int) int
+var hasAVX2 = cpu.X86.HasAVX2
 
-func (f *filter) skipBlocks(text []byte, from int) int {
-	if cpu.X86.HasAVX2 {
-		return skipBlocksAVX2(f, text, from)
-	}
-	return f.skipBlocksPortable(text, from)
-}
+// skipAVX2 is filter.skip. It may return a place past the text's end.
+//
+//go:noescape
+func skipAVX2(f *filter, text []byte, from int) int

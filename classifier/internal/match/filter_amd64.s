@@ -15,8 +15,8 @@ label:               \
 	ADDQ $within, AX \
 	JMP  done
 
-// func skipBlocksAVX2(f *filter, text []byte, from int) int
-TEXT ·skipBlocksAVX2(SB), NOSPLIT, $64-48
+// func skipAVX2(f *filter, text []byte, from int) int
+TEXT ·skipAVX2(SB), NOSPLIT, $64-48
 	MOVQ         f+0(FP), BX
 	MOVQ         text_base+8(FP), SI
 	MOVQ         text_len+16(FP), CX
@@ -58,6 +58,15 @@ block:
 
 check:
 	CMPQ AX, CX
+	JLE  block
+
+	// The last block may reach past the text, as long as it stays on the same page of memory.
+	LEAQ 31(CX), BX
+	CMPQ AX, BX
+	JGT  done
+	LEAQ (SI)(AX*1), BX
+	ANDL $4095, BX
+	CMPL BX, $(4096-34)
 	JLE  block
 
 done:

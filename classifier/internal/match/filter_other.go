@@ -2,4 +2,6 @@
 
 package match
 
-func (f *filter) skipBlocks(text []byte, from int) int { return f.skipBlocksPortable(text, from) }
+var hasAVX2 = false
+
+func skipAVX2(f *filter, text []byte, from int) int { return f.skip(text, from) }

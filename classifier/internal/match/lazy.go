@@ -2,13 +2,24 @@ package match
 
 import (
 	"sync"
+	"sync/atomic"
 	"unsafe"
 )
 
 // Lazily returns a test for an expression that is part of the program. It costs nothing until it is called.
 func Lazily(expr string) func(line string) bool {
-	pattern := sync.OnceValue(func() *Pattern { return MustParse(expr) })
-	return func(line string) bool { return pattern().Match(Bytes(line)) }
+	var parsed atomic.Pointer[Pattern]
+	return func(line string) bool {
+		if parsed.Load() == nil {
+			parsed.CompareAndSwap(nil, MustParse(expr))
+		}
+		return parsed.Load().Match(Bytes(line))
+	}
+}
+
+// LazySet is Lazily for an expression that many lines are sifted for.
+func LazySet(expr string) func() *Set {
+	return sync.OnceValue(func() *Set { return NewSet([]*Pattern{MustParse(expr)}) })
 }
 
 // Bytes lets a pattern read a string without copying it. The result must not be changed.

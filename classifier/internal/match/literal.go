@@ -136,5 +136,6 @@ func lower(b byte) byte {
 // that (?i) takes for an ASCII letter: the Kelvin sign and the long s.
 // Literals say nothing about such text.
 func hasOddFold(text []byte) bool {
-	return bytes.Contains(text, []byte("\u212a")) || bytes.Contains(text, []byte("\u017f"))
+	return bytes.IndexByte(text, "\u212a"[2]) >= 0 && bytes.Contains(text, []byte("\u212a")) ||
+		bytes.IndexByte(text, "\u017f"[0]) >= 0 && bytes.Contains(text, []byte("\u017f"))
 }

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"sync"
 	"testing"
+
+	"github.com/mulligan-ci/mulligan/classifier/internal/steps"
 )
 
 // agree fails the test unless a Set and each Pattern answer as package regexp does.
@@ -29,14 +31,12 @@ func agree(t *testing.T, exprs, lines []string) (matches int) {
 	for _, re := range plain {
 		automata = append(automata, newAutomaton(re.String()))
 	}
-	text := []byte(strings.Join(lines, ""))
-	sieve := set.Over(text)
-	for _, line := range lines {
+	sifted := sift(set, lines)
+	for i, line := range lines {
 		got := set.Match([]byte(line), nil)
-		if !sieve.MayMatch(text[:len(line)]) && len(got) > 0 {
-			t.Fatalf("%q on %q: the set finds %v, but its sieve nothing", exprs, line, got)
+		if line != "" && !slices.Equal(sifted[i], got) {
+			t.Fatalf("%q on %q: the set finds %v, but its sieve %v", exprs, line, got, sifted[i])
 		}
-		text = text[len(line):]
 		for id, re := range plain {
 			want := re.MatchString(line)
 			if found, answered := automata[id].match([]byte(line)); answered && found != want {
@@ -47,6 +47,19 @@ func agree(t *testing.T, exprs, lines []string) (matches int) {
 			}
 		}
 		matches += len(got)
+	}
+	return matches
+}
+
+func sift(set *Set, lines []string) [][]int {
+	text := strings.Join(lines, "")
+	w := &steps.Window{Text: Bytes(text)}
+	for _, line := range lines {
+		w.Lines, text = append(w.Lines, steps.Line{Text: text[:len(line)]}), text[len(line):]
+	}
+	matches := make([][]int, len(lines))
+	for at, candidate := range set.Sift(w, 0, len(lines)) {
+		matches[at] = candidate.Match(nil, nil)
 	}
 	return matches
 }

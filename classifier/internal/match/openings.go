@@ -2,7 +2,6 @@ package match
 
 import (
 	"encoding/binary"
-	"math/bits"
 	"slices"
 )
 
@@ -21,16 +20,23 @@ type opener struct {
 	branch     int
 }
 
-func newOpenings() openings { return openings{new([openingKeys]uint16), make([][]opener, 1)} }
-
 func shortKey(word uint64) uint32 { return hash(uint32(uint16(word))|caseBits32) >> 20 }
 func longKey(word uint64) uint32  { return hash(uint32(word)|caseBits32) >> 20 }
 
 func (o *openings) listOf(one opener) *uint16 {
+	if o.keys == nil {
+		o.keys, o.lists = new([openingKeys]uint16), make([][]opener, 1)
+	}
 	if one.mask>>24 == 0 {
 		return &o.keys[shortKey(one.word)]
 	}
 	return &o.keys[longKey(one.word)]
+}
+
+func (o *openings) isCrowded(one opener) bool {
+	const most = 32
+	list := *o.listOf(one)
+	return len(o.lists[list]) >= most
 }
 
 func (o *openings) add(one opener) {
@@ -41,28 +47,12 @@ func (o *openings) add(one opener) {
 	o.lists[*list] = append(o.lists[*list], one)
 }
 
-// mayOpen takes a line, and a text that begins with it.
-func (o *openings) mayOpen(line, text []byte) bool {
-	if len(o.lists) == 1 {
-		return false
-	}
-	var word uint64
-	for at := 0; ; at += 8 {
-		if at >= len(line) || at+16 > len(text) {
-			return at < len(line)
-		}
-		if printed := printedBytes(binary.LittleEndian.Uint64(text[at:])); printed != 0 {
-			word = binary.LittleEndian.Uint64(text[at+bits.TrailingZeros64(printed)>>3:])
-			break
-		}
-	}
-	short, long := o.keys[shortKey(word)], o.keys[longKey(word)]
-	return short|long != 0 && (opens(o.lists[short], word) || opens(o.lists[long], word))
+func (o *openings) mayOpen(line []byte) bool {
+	return o.keys != nil && o.opens(firstWord(line[indentation(line):]))
 }
 
-// printedBytes sets the high bit of the first byte that is above the space, and perhaps of later ones.
-func printedBytes(word uint64) uint64 {
-	return ((word + 0x5f5f5f5f5f5f5f5f) | word) & 0x8080808080808080
+func (o *openings) opens(word uint64) bool {
+	return opens(o.lists[o.keys[shortKey(word)]], word) || opens(o.lists[o.keys[longKey(word)]], word)
 }
 
 func opens(list []opener, word uint64) bool {
@@ -76,7 +66,7 @@ func opens(list []opener, word uint64) bool {
 
 // opened appends the branches whose lines may begin as this one does.
 func (o *openings) opened(dst []int, line []byte) []int {
-	if len(o.lists) == 1 {
+	if o.keys == nil {
 		return dst
 	}
 	word := firstWord(line[indentation(line):])

@@ -71,12 +71,14 @@ func setsIgnoreCase(expr string) bool {
 	return false
 }
 
-// MustParse is Parse for expressions that are part of the program.
+// MustParse is Parse for expressions that are part of the program. They need
+// not take the Kelvin sign for a k, which spares them a look at each line.
 func MustParse(expr string) *Pattern {
 	p, err := Parse(expr)
 	if err != nil {
 		panic(err)
 	}
+	p.foldsOddly = false
 	return p
 }
 

@@ -22,19 +22,19 @@ func (x *index) find(text []byte, found func(branch, at int) bool) {
 		return
 	}
 	for at := 0; ; at += 2 {
-		if at+blockReach <= len(text) {
-			at = x.skipBlocks(text, at)
+		if hasAVX2 {
+			at = skipAVX2(&x.filter, text, at)
+		} else {
+			at = x.skip(text, at)
 		}
 		var gram uint32
-		for f := x.filter; at+4 <= len(text); at += 2 {
-			if gram = binary.LittleEndian.Uint32(text[at:at+4]) | f.fold; *f.slot(gram) != 0 {
-				break
-			}
-		}
-		if at+minLiteral > len(text) {
+		switch rest := len(text) - at; {
+		case rest < minLiteral:
 			return
-		} else if at+minLiteral == len(text) {
+		case rest == minLiteral:
 			gram = uint32(binary.LittleEndian.Uint16(text[at:])) | uint32(text[at+2])<<16 | x.fold
+		default:
+			gram = binary.LittleEndian.Uint32(text[at:at+4]) | x.fold
 		}
 		if !x.mayHold(gram) {
 			continue

@@ -21,7 +21,7 @@ type member struct {
 
 // NewSet indexes the patterns. It compiles none of them.
 func NewSet(patterns []*Pattern) *Set {
-	s := &Set{patterns: patterns, openings: newOpenings()}
+	s := &Set{patterns: patterns}
 	for position, p := range patterns {
 		s.foldsOddly = s.foldsOddly || p.foldsOddly
 		for i := range p.branches {
@@ -48,10 +48,9 @@ func NewSet(patterns []*Pattern) *Set {
 }
 
 func (s *Set) fileByOpening(id int) bool {
-	const crowded = 32
 	b := &s.branches[id]
 	openers := b.anchor.openers(id)
-	if openers == nil || b.indexed && (b.opensCommonly() || len(s.openings.lists[*s.openings.listOf(openers[0])]) >= crowded) {
+	if openers == nil || b.indexed && (b.opensCommonly() || s.openings.isCrowded(openers[0])) {
 		return false
 	}
 	for _, o := range openers {
@@ -75,18 +74,20 @@ func (s *Set) MatchIf(line []byte, dst []int, wanted func(position int) bool) []
 		}
 		return dst
 	}
-	if dst = append(s.openings.opened(s.scan(dst, start, line), line), s.always...); len(dst) == start {
-		return dst
-	}
-	return s.confirm(dst, start, line, wanted)
+	return s.confirm(s.scan(dst, start, line), start, line, wanted)
 }
 
-// confirm replaces the branches in dst[start:] by the patterns of those that match.
+// confirm adds to the branches in dst[start:] those that the index can't rule
+// out, and replaces them all by the patterns of those that match.
 func (s *Set) confirm(dst []int, start int, line []byte, wanted func(position int) bool) []int {
+	if dst = s.openings.opened(dst, line); s.always != nil {
+		dst = append(dst, s.always...)
+	}
 	found := dst[start:]
-	dst = dst[:start]
-	slices.Sort(found)
-	found = slices.Compact(found)
+	if dst = dst[:start]; len(found) > 1 {
+		slices.Sort(found)
+		found = slices.Compact(found)
+	}
 	for _, id := range found {
 		b := &s.branches[id]
 		if (len(dst) == start || dst[len(dst)-1] != b.pattern) && (wanted == nil || wanted(b.pattern)) && b.match(line, b.met) {

@@ -1,44 +1,141 @@
 package match
 
-import "unsafe"
+import (
+	"encoding/binary"
+	"iter"
+	"math/bits"
+	"unsafe"
 
-// Sieve is a Set at work on lines that lie in order in one text. It looks
-// for literals across the lines, so that most cost it no more than their opening.
-type Sieve struct {
+	"github.com/mulligan-ci/mulligan/classifier/internal/steps"
+)
+
+// Sift yields the position of each line of evidence from from up to to that a
+// pattern may match, in order. If the lines lie in the window's text, it looks for
+// literals across them, so that most cost no more than a look at their opening.
+func (s *Set) Sift(w *steps.Window, from, to int) iter.Seq2[int, Candidate] {
+	return func(yield func(int, Candidate) bool) {
+		if from >= to {
+			return
+		}
+		sieve := s.sieve(w.Text, w.Lines[to-1].Text)
+		for at := from; at < to; at++ {
+			if at += sieve.skip(w.Lines[at:to]); at == to {
+				return
+			}
+			text := w.Lines[at].Evidence()
+			if text == "" {
+				continue
+			}
+			c := Candidate{s, Bytes(text), sieve.isClear(text)}
+			if (!c.clear || s.always != nil || s.openings.mayOpen(c.line)) && !yield(at, c) {
+				return
+			}
+		}
+	}
+}
+
+// Candidate is a line that got through a sieve.
+type Candidate struct {
+	set   *Set
+	line  []byte
+	clear bool // it holds no literal of the index
+}
+
+// Match is Set.MatchIf for the line.
+func (c Candidate) Match(dst []int, wanted func(position int) bool) []int {
+	if !c.clear {
+		return c.set.MatchIf(c.line, dst, wanted)
+	}
+	return c.set.confirm(dst, len(dst), c.line, wanted)
+}
+
+type sieve struct {
 	set  *Set
 	text []byte
 	// No literal lies within text[from:next].
-	from, next uint
+	from, next uintptr
+	found      bool // one begins at next
 }
 
-// Over returns a sieve for a text, which must not change while it is in use.
-func (s *Set) Over(text []byte) Sieve { return Sieve{set: s, text: text, from: ^uint(0)} }
-
-// MayMatch rules out most lines that Set.Match would find nothing in.
-// It is fast for stretches of the text that come in order.
-func (s *Sieve) MayMatch(line []byte) bool {
-	at := uint(uintptr(unsafe.Pointer(unsafe.SliceData(line))) - uintptr(unsafe.Pointer(unsafe.SliceData(s.text))))
-	if (at < s.from || at+uint(len(line)) > s.next) && !s.seek(at, uint(len(line))) {
-		return true
+// sieve covers the text up to the end of the last line.
+func (s *Set) sieve(text []byte, last string) sieve {
+	v := sieve{set: s, text: text}
+	if end := v.offset(last) + uintptr(len(last)); last != "" && end <= uintptr(len(text)) {
+		v.text = text[:end]
 	}
-	return s.set.always != nil || s.set.openings.mayOpen(line, s.text[at:])
+	return v
 }
 
-// seek reports whether the stretch lies in the text and holds no literal.
-func (s *Sieve) seek(from, length uint) bool {
-	const ahead = 2 << 10 // the caller may pass over what comes later
-	if from >= uint(len(s.text)) || from+length > uint(len(s.text)) {
+// offset is more than the text's length for a line that lies elsewhere.
+func (v *sieve) offset(line string) uintptr {
+	return uintptr(unsafe.Pointer(unsafe.StringData(line))) - uintptr(unsafe.Pointer(unsafe.SliceData(v.text)))
+}
+
+// skip counts the leading lines that are known to hold no literal, and to open as no branch does.
+func (v *sieve) skip(lines []steps.Line) int {
+	// The words of an opening may reach past the end of a line, but not of the text.
+	const reach = 16
+	if v.set.always != nil || v.next < v.from+reach {
+		return 0
+	}
+	start := uintptr(unsafe.Pointer(unsafe.SliceData(v.text))) + v.from
+	length, keys := v.next-v.from-reach, v.set.openings.keys
+	for i := range lines {
+		size := uintptr(len(lines[i].Text))
+		if size == 0 {
+			continue
+		}
+		line := unsafe.Pointer(unsafe.StringData(lines[i].Text))
+		if at := uintptr(line) - start; at > length || at+size > length {
+			return i
+		}
+		if keys == nil {
+			continue
+		}
+		indent, printed := uintptr(0), printedBytes(wordAt(line, 0))
+		for printed == 0 && indent+8 < size {
+			indent += 8
+			printed = printedBytes(wordAt(line, indent))
+		}
+		word := wordAt(line, indent+uintptr(bits.TrailingZeros64(printed)>>3))
+		if keys[shortKey(word)]|keys[longKey(word)] != 0 && v.set.openings.opens(word) {
+			return i
+		}
+	}
+	return len(lines)
+}
+
+func wordAt(line unsafe.Pointer, at uintptr) uint64 {
+	return binary.LittleEndian.Uint64((*[8]byte)(unsafe.Add(line, at))[:])
+}
+
+// printedBytes sets the high bit of the first byte that is above the space, and perhaps of later ones.
+func printedBytes(word uint64) uint64 {
+	return ((word + 0x5f5f5f5f5f5f5f5f) | word) & 0x8080808080808080
+}
+
+// isClear reports whether the line lies in the text and holds no literal.
+func (v *sieve) isClear(line string) bool {
+	at := v.offset(line)
+	end := at + uintptr(len(line))
+	if at > end || end > uintptr(len(v.text)) {
 		return false
 	}
-	text := s.text[from:min(from+length+ahead, uint(len(s.text)))]
-	s.from, s.next = from, from+uint(len(text))
-	if s.set.foldsOddly && hasOddFold(text) {
-		s.next = from
-		return false
+	if at < v.from || at >= v.next || end > v.next && !v.found {
+		v.seek(at, end)
 	}
-	s.set.find(text, func(_, at int) bool {
-		s.next = from + uint(at)
+	return end <= v.next
+}
+
+func (v *sieve) seek(from, end uintptr) {
+	const ahead = 16 << 10 // so that the lines are still in the nearest cache when their openings are read
+	text := v.text[from:min(end+ahead, uintptr(len(v.text)))]
+	v.from, v.next, v.found = from, from+uintptr(len(text)), false
+	v.set.find(text, func(_, at int) bool {
+		v.next, v.found = from+uintptr(at), true
 		return false
 	})
-	return from+length <= s.next
+	if v.set.foldsOddly && hasOddFold(v.text[from:max(v.next, end)]) {
+		v.next, v.found = from, true
+	}
 }

@@ -1,6 +1,7 @@
 package steps
 
 import (
+	"slices"
 	"sync"
 	"unsafe"
 
@@ -29,6 +30,20 @@ func (b *buffer) release() {
 }
 
 func view(text []byte) string { return unsafe.String(unsafe.SliceData(text), len(text)) }
+
+// appendOutput adds lines, numbered from these on. Lines have no number in their step if inStep is 0.
+func (b *buffer) appendOutput(spans []logtext.Span, number int, inStep int32) {
+	held := len(b.lines)
+	b.lines = slices.Grow(b.lines, len(spans))[:held+len(spans)]
+	lines, text := b.lines[held:][:len(spans)], unsafe.Pointer(unsafe.SliceData(b.text))
+	size, count := 0, min(inStep, 1)
+	for i, span := range spans {
+		length := int(span.To - span.From)
+		lines[i] = Line{unsafe.String((*byte)(unsafe.Add(text, span.From)), length), number + i, inStep, Output}
+		size, inStep = size+length, inStep+count
+	}
+	b.size += size
+}
 
 func (b *buffer) keepLast(lines int) {
 	b.lines, b.size = b.lines[:copy(b.lines, b.lines[len(b.lines)-lines:])], 0

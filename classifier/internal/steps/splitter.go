@@ -86,20 +86,11 @@ func (s *splitter) addOrdinary(spans []logtext.Span) []logtext.Span {
 	if s.attentive || s.muted || s.size+logtext.Room > windowBytes || len(s.lines)+len(spans) > windowLines {
 		return spans
 	}
-	all := slices.Grow(s.lines, len(spans))
-	lines, text := all[len(all):][:len(spans)], view(s.text[:cap(s.text)])
-	number, inStep, size, taken := s.number, int32(s.inStep), 0, 0
-	counted := min(inStep, 1)
-	for ; taken < len(spans); taken++ {
-		span := spans[taken]
-		if s.marks.has(text[span.From:]) {
-			break
-		}
-		number++
-		lines[taken] = Line{text[span.From:span.To], number, inStep, Output}
-		inStep, size = inStep+counted, size+int(span.To-span.From)
+	taken := s.marks.unmarked(s.text[:cap(s.text)], spans)
+	if taken > 0 {
+		s.appendOutput(spans[:taken], s.number+1, int32(s.inStep))
+		s.number, s.inStep = s.number+taken, s.inStep+min(s.inStep, 1)*taken
 	}
-	s.lines, s.number, s.inStep, s.size = all[:len(all)+taken], number, int(inStep), s.size+size
 	return spans[taken:]
 }
 

@@ -44,7 +44,7 @@ func (t *travis) status(s *splitter, text []byte) {
 			t.command = t.command[:end]
 		}
 		s.step.Name = string(t.command)
-		if start := s.lastLine(windowLines, t.isEcho); start >= 0 {
+		if start := t.lastEcho(s.lines); start >= 0 {
 			s.step.Start = s.lines[start].Number
 		}
 		if bytes.HasSuffix(text, []byte(" 124.")) {
@@ -63,6 +63,13 @@ func (t *travis) status(s *splitter, text []byte) {
 	t.command, s.attentive = nil, false
 }
 
-func (t *travis) isEcho(text string) bool {
-	return strings.HasPrefix(text, "$ ") && text[2:] == string(bytes.TrimSpace(t.command))
+// lastEcho returns the index of the latest line that shows the command, or -1.
+func (t *travis) lastEcho(lines []Line) int {
+	command := bytes.TrimSpace(t.command)
+	for i := len(lines) - 1; i >= 0; i-- {
+		if text := lines[i].Text; len(text) == len("$ ")+len(command) && strings.HasPrefix(text, "$ ") && text[2:] == string(command) {
+			return i
+		}
+	}
+	return -1
 }

@@ -33,8 +33,8 @@ type table[T any] struct {
 }
 
 var (
-	readers table[reader]
-	roles   table[Role]
+	readers          table[reader]
+	roles, successes table[Role]
 )
 
 func (t *table[T]) add(value T, exprs ...string) {
@@ -57,24 +57,24 @@ func (t *table[T]) indexed() *match.Set {
 // so it needs some plain text that other lines rarely have.
 func on(expr string, read reader) { readers.add(read, expr) }
 
-func wrapUp(exprs ...string)  { roles.add(WrapUp, exprs...) }
-func success(exprs ...string) { roles.add(Success, exprs...) }
+func wrapUp(exprs ...string) { roles.add(WrapUp, exprs...) }
+
+func success(exprs ...string) {
+	roles.add(Success, exprs...)
+	successes.add(Success, exprs...)
+}
 
 // Find reports the failures that begin in a window's own lines.
 func Find(w *steps.Window, report func(Finding)) {
 	l := &log{lines: w.Lines, emit: report}
-	sieve := readers.indexed().Over(w.Text)
 	var hits []int
-	for at := w.From; at < w.To; at++ {
+	for at, candidate := range readers.indexed().Sift(w, w.From, w.To) {
 		// Stack frames are the bulk of many logs, and no report begins with one.
-		text := w.Lines[at].Evidence()
-		if text == "" || text[0] <= ' ' && (strings.HasPrefix(text, "\tat ") || strings.HasPrefix(text, "    at ")) {
+		text := w.Lines[at].Text
+		if strings.HasPrefix(text, "\tat ") || strings.HasPrefix(text, "    at ") {
 			continue
 		}
-		if !sieve.MayMatch(match.Bytes(text)) {
-			continue
-		}
-		hits = readers.set.Match(match.Bytes(text), hits[:0])
+		hits = candidate.Match(hits[:0], nil)
 		for _, hit := range hits {
 			readers.values[hit](l, at, groups(readers.patterns[hit], text))
 		}
@@ -98,6 +98,18 @@ func RoleOf(line string) Role {
 		return roles.values[hits[0]]
 	}
 	return Ordinary
+}
+
+// LastSuccess returns the last of a window's lines from from up to to whose role is Success, or -1.
+func LastSuccess(w *steps.Window, from, to int) int {
+	last := -1
+	var room [8]int
+	for at, candidate := range successes.indexed().Sift(w, from, to) {
+		if len(candidate.Match(room[:0], nil)) > 0 && RoleOf(w.Lines[at].Text) == Success {
+			last = at
+		}
+	}
+	return last
 }
 
 // pattern compiles an expression when it is first needed.

@@ -48,10 +48,14 @@ type phrase struct {
 // dictionary holds the phrases by their first word.
 type dictionary struct {
 	phrases map[string][]phrase
-	shapes  [32]uint64 // by initial, a bit for each shape of a first word; it spares most words the map
+	shapes  [32][32]uint16 // by first and last letter, a bit for each length of a first word; it spares most words the map
 }
 
-func shape(word string) int { return (len(word)*7 + int(word[len(word)-1]&31)) % 64 }
+func (d *dictionary) shapesOf(word string) *uint16 {
+	return &d.shapes[word[0]&31][word[len(word)-1]&31]
+}
+
+func (d *dictionary) mayHold(word string) bool { return *d.shapesOf(word)>>(len(word)&15)&1 != 0 }
 
 var lexicon = sync.OnceValue(func() *dictionary {
 	words := &dictionary{phrases: map[string][]phrase{}}
@@ -60,7 +64,7 @@ var lexicon = sync.OnceValue(func() *dictionary {
 			entry = strings.TrimSpace(entry)
 			first := entry[:strings.IndexAny(entry+" ", " '-")]
 			words.phrases[first] = append(words.phrases[first], phrase{entry[len(first):], traits})
-			words.shapes[first[0]&31] |= 1 << shape(first)
+			*words.shapesOf(first) |= 1 << (len(first) & 15)
 		}
 	}
 	return words

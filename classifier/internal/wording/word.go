@@ -18,7 +18,7 @@ type word struct {
 // traits returns what the word adds to those that its line has so far.
 func (w word) traits(words *dictionary, sofar Traits) Traits {
 	text := w.line[w.start:w.end]
-	if last := text[len(text)-1]; (last == 'r' || last == 'n' || last == 'e' || text[0] == 'E') && w.namesException() {
+	if mayNameClass(text) && w.namesException() {
 		if sofar.Any(Warning) {
 			return Trouble
 		}
@@ -31,7 +31,7 @@ func (w word) traits(words *dictionary, sofar Traits) Traits {
 		return Warning | Hint
 	}
 	var lower [16]byte
-	if len(text) > len(lower) || words.shapes[text[0]&31]&(1<<shape(text)) == 0 {
+	if len(text) > len(lower) || !words.mayHold(text) {
 		return 0
 	}
 	for i := range len(text) {
@@ -51,6 +51,15 @@ func (w word) traits(words *dictionary, sofar Traits) Traits {
 		return traits & (Transfer | Assertion)
 	}
 	return w.inContext(traits, sofar)
+}
+
+// mayNameClass reports whether a word begins or ends as the name of an exception or a warning may.
+func mayNameClass(text string) bool {
+	if len(text) < len("OSError")-1 {
+		return text[0] == 'E'
+	}
+	end := text[len(text)-4:]
+	return text[0] == 'E' || end == "rror" || end == "tion" || end == "lure" || end == "ning"
 }
 
 // inContext keeps a word's traits only where it stands as they need.

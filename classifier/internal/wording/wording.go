@@ -58,7 +58,9 @@ func Of(line string) Traits {
 			end++
 		}
 		if text[start] > '9' {
-			traits |= word{text, start, end, position}.traits(words, traits)
+			if one := text[start:end]; words.mayHold(one) || mayNameClass(one) {
+				traits |= word{text, start, end, position}.traits(words, traits)
+			}
 			position++
 		}
 		start = end
