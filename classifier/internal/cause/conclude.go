@@ -11,14 +11,11 @@ import (
 // conclude returns the failures of a step that has ended.
 func (v *view) conclude(ended steps.Step) []*Failure {
 	failures := v.step.merged()
-	ending := v.ending(ended)
-	last := ending.failures()
-	switch {
-	case len(failures) > 0:
-		failures = append(failures, v.besides(failures, ending, last)...)
-	case len(v.step.survived) > 0 && (len(last) == 0 || last[0].guess):
+	if len(failures) > 0 {
+		failures = append(failures, v.besides(failures, ended)...)
+	} else if last := v.ending(ended).failures(); len(v.step.survived) > 0 && (len(last) == 0 || last[0].guess) {
 		failures = v.step.survived
-	default:
+	} else {
 		failures = last
 	}
 	failures = v.withUnnamed(failures)
@@ -32,14 +29,19 @@ func (v *view) conclude(ended steps.Step) []*Failure {
 }
 
 // besides returns what else went wrong in a step whose tools reported failures.
-func (v *view) besides(reported []*Failure, e *ending, last []*Failure) []*Failure {
-	var others []*Failure
+func (v *view) besides(reported []*Failure, ended steps.Step) []*Failure {
+	var others, last []*Failure
+	afterCommand := false
+	if v.mayEndOtherwise() {
+		e := v.ending(ended)
+		last, afterCommand = e.failures(), e.afterCommand
+	}
 	for _, f := range last {
 		if f.Rule != nil && f.Rule.Machine {
 			excuseByMachine(reported, f.Rule)
 		}
 		// What follows a tool's report is mostly its summary, unless another command had begun.
-		if f.Rule != nil && (!f.Rule.Own || f.Rule.Real) && f.Line.Number > v.step.lastTally || f.Rule == nil && !f.guess && e.afterCommand {
+		if f.Rule != nil && (!f.Rule.Own || f.Rule.Real) && f.Line.Number > v.step.lastTally || f.Rule == nil && !f.guess && afterCommand {
 			others = append(others, f)
 		}
 	}
@@ -47,6 +49,17 @@ func (v *view) besides(reported []*Failure, e *ending, last []*Failure) []*Failu
 		others = append(others, v.knownBeside(reported)...)
 	}
 	return others
+}
+
+// mayEndOtherwise reports whether a command or a known fault follows the tools' last finding.
+func (v *view) mayEndOtherwise() bool {
+	from := len(v.lines)
+	for ; from > max(len(v.lines)-longestEnding, 0) && !v.claimed[from-1]; from-- {
+		if v.lines[from-1].Kind == steps.Echo {
+			return true
+		}
+	}
+	return from < len(v.lines) && len(v.search(from-signatureLeadIn, len(v.lines)-1)) > 0
 }
 
 // knownBeside finds a repository's signatures in the output just before a reported failure.

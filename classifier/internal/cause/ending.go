@@ -17,6 +17,8 @@ const (
 	longestLull = 6
 	// longestQuiet is how many may follow the last.
 	longestQuiet = 40
+	// signatureLeadIn is room for the earlier lines of a signature with several.
+	signatureLeadIn = 40
 
 	loud = wording.Error | wording.Exception
 	soft = wording.Warning | wording.Retry
@@ -85,7 +87,7 @@ var isIdle = match.Lazily(`^(?:\++|\$) (?:exit|return|echo|printf|sleep|rm|clean
 
 // ending reads a step backwards until it has passed the run of errors nearest to the end.
 func (v *view) ending(step steps.Step) *ending {
-	e := &ending{view: v, Step: step, wentOn: -1}
+	e := &ending{view: v, Step: step, said: v.scratch.said[:0], wentOn: -1}
 	first := max(len(v.lines)-longestEnding, 0)
 	heaviest, lull, touched := ordinary, 0, false
 	applies := func(rule *known.Rule) bool { return v.applies(rule, "") }
@@ -133,6 +135,7 @@ func (v *view) ending(step steps.Step) *ending {
 		e.said = append(e.said, s)
 	}
 	slices.Reverse(e.said)
+	v.scratch.said = e.said
 	if touched {
 		e.findRules()
 	}
@@ -147,8 +150,7 @@ func (v *view) ending(step steps.Step) *ending {
 
 // findRules gives each line its best signature.
 func (e *ending) findRules() {
-	const leadIn = 40 // room for the earlier lines of a signature with several
-	for _, hit := range e.search(e.said[0].at-leadIn, len(e.lines)-1) {
+	for _, hit := range e.search(e.said[0].at-signatureLeadIn, len(e.lines)-1) {
 		i, isSaid := slices.BinarySearchFunc(e.said, hit.At, func(s said, at int) int { return s.at - at })
 		if !isSaid || !hit.Outranks(e.said[i].rule) {
 			continue

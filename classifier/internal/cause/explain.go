@@ -16,8 +16,8 @@ var (
 	isStaged = match.Lazily(`(?i)mock|side_effect|monkeypatch|\bfake|\bstub|simulat(?:ed|es?\b|ing)|\binject|/dev/full|pytest\.raises|assertRaises`)
 	// isAboutFaults recognises a test whose very subject is a machine's failure.
 	isAboutFaults = match.Lazily(`(?i)enospc|no.?space|disk|out.?of.?space|quota|evict|pre.?empt|shutdown|\bxid|gpu.?(?:lost|fault|err)|lost|error|fail|full`)
-	// isSetUpWork recognises the hooks and helpers that prepare a test, whichever runner called them.
-	isSetUpWork = match.Lazily(`beforeAll|before\(:(?:all|suite|context)\)|setUpClass|globalSetup|SetupSuite|BeforeSuite|[Tt]estcontainers|Error response from daemon: |` +
+	// setUpWork is the hooks and helpers that prepare a test, whichever runner called them.
+	setUpWork = match.LazySet(`beforeAll|before\(:(?:all|suite|context)\)|setUpClass|globalSetup|SetupSuite|BeforeSuite|[Tt]estcontainers|Error response from daemon: |` +
 		`(?i:(?:failed to|can't|could not) (?:pull|get docker) image)|toomanyrequests: `)
 )
 
@@ -32,8 +32,8 @@ func (v *view) explain(f tools.Finding) (best known.Hit, found bool) {
 	if v.book.HasOwn {
 		to = f.End
 	}
-	for i := f.From; i <= f.To && !f.SetUp && f.Kind == tools.Test; i++ {
-		f.SetUp = isSetUpWork(v.text(i))
+	if !f.SetUp && f.Kind == tools.Test {
+		f.SetUp = setUpWork().AnyIn(v.window, f.From, f.To+1)
 	}
 	wanted := func(rule *known.Rule) bool {
 		return (rule.Own || rule.Machine || f.SetUp) && v.applies(rule, f.Test)

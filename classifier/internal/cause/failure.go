@@ -2,6 +2,7 @@
 package cause
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/mulligan-ci/mulligan/classifier/internal/known"
@@ -76,9 +77,16 @@ func (f *Failure) place(lines []steps.Line, at, from, to int) {
 	for to > at && (lines[to].Text == "" || lines[at].Number > 0 && lines[to].Number-lines[at].Number != to-at) {
 		to--
 	}
-	f.Excerpt = make([]steps.Line, 0, to-from+1)
-	for _, line := range lines[from : to+1] {
-		f.Excerpt = append(f.Excerpt, detached(line))
+	f.Excerpt = slices.Clone(lines[from : to+1])
+	size := 0
+	for _, line := range f.Excerpt {
+		size += len(line.Text)
+	}
+	var texts strings.Builder
+	texts.Grow(size)
+	for i, line := range f.Excerpt {
+		texts.WriteString(line.Text)
+		f.Excerpt[i].Text = texts.String()[texts.Len()-len(line.Text):]
 	}
 }
 

@@ -2,10 +2,12 @@ package cause
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/mulligan-ci/mulligan/classifier/internal/known"
 	"github.com/mulligan-ci/mulligan/classifier/internal/match"
 	"github.com/mulligan-ci/mulligan/classifier/internal/steps"
+	"github.com/mulligan-ci/mulligan/classifier/internal/tools"
 )
 
 const (
@@ -27,7 +29,17 @@ type Finder struct {
 	lastWords *Failure   // of a step that was cancelled
 	omitted   int
 	excerpts  map[*known.Rule]int
+	scratch   *scratch
 }
+
+// scratch is memory that one view after another uses.
+type scratch struct {
+	said     []said
+	findings []tools.Finding
+	claimed  []bool
+}
+
+var scratches = sync.Pool{New: func() any { return new(scratch) }}
 
 // Found is the distinct failures of a job, the likeliest cause first.
 type Found struct {
@@ -39,7 +51,7 @@ type Found struct {
 
 // NewFinder returns a finder that uses those rules of the book that apply to the job and a test.
 func NewFinder(book *known.Book, applies func(rule *known.Rule, test string) bool) *Finder {
-	return &Finder{book: book, applies: applies, excerpts: map[*known.Rule]int{}}
+	return &Finder{book: book, applies: applies, excerpts: map[*known.Rule]int{}, scratch: scratches.Get().(*scratch)}
 }
 
 // Read takes the next window of the log.
@@ -85,7 +97,8 @@ type view struct {
 }
 
 func (f *Finder) view(w *steps.Window) *view {
-	return &view{Finder: f, window: w, lines: w.Lines, claimed: make([]bool, len(w.Lines))}
+	f.scratch.claimed = append(f.scratch.claimed[:0], make([]bool, len(w.Lines))...)
+	return &view{Finder: f, window: w, lines: w.Lines, claimed: f.scratch.claimed}
 }
 
 func (v *view) text(i int) string {

@@ -12,7 +12,7 @@ import (
 
 // readFindings adds what the tools reported in a window to the step.
 func (v *view) readFindings(w *steps.Window) {
-	var findings []tools.Finding
+	findings := v.scratch.findings[:0]
 	tools.Find(w, func(f tools.Finding) {
 		switch f.Kind {
 		case tools.Recovered:
@@ -23,6 +23,7 @@ func (v *view) readFindings(w *steps.Window) {
 			findings = append(findings, f)
 		}
 	})
+	v.scratch.findings = findings
 	slices.SortStableFunc(findings, func(a, b tools.Finding) int { return a.From - b.From })
 	findings = v.withoutVague(v.nest(findings))
 	lastSuccess := v.lastSuccess(findings)

@@ -24,8 +24,9 @@ type Reported struct{ Test, Text string }
 var isTimeout = match.Lazily(`exceeded the maximum|has timed out|execution took longer|No output has been received|Timeout has been exceeded|due to timeout|` +
 	`Build timed out|exited with 124|reason: \w*timeout|job timed out`)
 
-// Finish weighs the steps' failures with what is known from outside them.
+// Finish weighs the steps' failures with what is known from outside them. It is the finder's last use.
 func (f *Finder) Finish(outside Outside) Found {
+	defer scratches.Put(f.scratch)
 	failures := f.failures
 	if !f.failed {
 		failures = f.guesses

@@ -10,12 +10,26 @@ import (
 	"github.com/mulligan-ci/mulligan/classifier/internal/wording"
 )
 
-// peers finds the hosts in a line, as URLs, as "host:port" and in the words of HTTP clients.
-var peers = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?:https?|tcp|wss?|grpc|redis|postgres(?:ql)?|mysql|mongodb|amqp)://(?:[^\s/@]+@)?(\[[\da-f:]+\]|[\w.-]+)|` +
-		`host(?:=| name )['"]([\w.:-]+)|(?:[Cc]onnect(?:ing|ion)? to|dial tcp) ([a-z\d][\w.-]*)(?: port |:\d| \()|` +
-		`\b(localhost|127\.0\.0\.1|0\.0\.0\.0|host\.docker\.internal)\b|(\[::1\]|\B::1:\d)|->([\d.]+):\d`)
+// peers find the hosts in a line: in URLs, in the words of HTTP clients and after an arrow.
+// Each begins with plain text, to which package regexp can skip.
+var peers = sync.OnceValue(func() (peers []*regexp.Regexp) {
+	for _, expr := range []string{
+		urlHost, `host(?:=| name )['"]([\w.:-]+)`, `onnect(?:ing|ion)? to ` + dialled, `dial tcp ` + dialled, `->([\d.]+):\d`,
+	} {
+		peers = append(peers, regexp.MustCompile(expr))
+	}
+	return peers
 })
+
+const (
+	urlHost = `://(?:[^\s/@]+@)?(\[[\da-f:]+\]|[\w.-]+)`
+	dialled = `([a-z\d][\w.-]*)(?: port |:\d| \()`
+)
+
+var (
+	endsInScheme  = match.Lazily(`(?:https?|tcp|wss?|grpc|redis|postgres(?:ql)?|mysql|mongodb|amqp)$`)
+	namesLoopback = match.Lazily(`(?:^|[^\w.-])(?:localhost|127\.0\.0\.1|0\.0\.0\.0|host\.docker\.internal)\b|\[::1\]|\B::1:\d`)
+)
 
 // isLocal reports whether the fault at a line was in talking to a service of
 // the job's own. If the line names no host, the nearest one that does decides,
@@ -101,22 +115,27 @@ func isVariable(text string) bool {
 
 // hostsIn lets a local host outweigh a remote one, whose address may be a link to some manual.
 func hostsIn(text string) (where whereabouts) {
-	if !mayNameHost(text) {
-		return untold
+	if namesLoopback(text) {
+		return local
 	}
-	for _, groups := range peers().FindAllStringSubmatch(text, 8) {
-		switch host := strings.Join(groups[1:], ""); {
-		case host == "server" || host == "host" || host == "proxy": // as in "Could not connect to server (...)"
-		case isLocalHost(host):
-			return local
-		default:
-			where = remote
+	for _, peer := range peers() {
+		prefix, _ := peer.LiteralPrefix()
+		if !strings.Contains(text, prefix) {
+			continue
+		}
+		for _, at := range peer.FindAllStringSubmatchIndex(text, 8) {
+			switch host := text[at[2]:at[3]]; {
+			case prefix == "://" && !endsInScheme(text[max(at[0]-len("postgresql"), 0):at[0]]):
+			case host == "server" || host == "host" || host == "proxy": // as in "Could not connect to server (...)"
+			case isLocalHost(host):
+				return local
+			default:
+				where = remote
+			}
 		}
 	}
 	return where
 }
-
-var mayNameHost = match.Lazily(`://|host|onnect|127\.0|0\.0\.0\.0|::1|\d->\d|dial tcp`)
 
 // isLocalHost recognises loopback, Docker's networks, a service's bare name and the names reserved for failing.
 func isLocalHost(host string) bool {

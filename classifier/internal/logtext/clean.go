@@ -2,8 +2,10 @@ package logtext
 
 import (
 	"bytes"
+	"encoding/binary"
 	"slices"
 	"unicode/utf8"
+	"unsafe"
 
 	"golang.org/x/text/encoding/charmap"
 )
@@ -47,7 +49,7 @@ func (c *cleaner) tidy(text []byte) []byte {
 		return text[:0] // it has lost the return that hid it
 	}
 	if len(text) > MaxLine {
-		c.cut = append(c.cut[:0], Shorten(string(text), MaxLine)...)
+		c.cut = append(c.cut[:0], Shorten(unsafe.String(&text[0], len(text)), MaxLine)...)
 		return c.cut
 	}
 	return text
@@ -70,18 +72,30 @@ func (c *cleaner) withoutCarets(raw []byte) []byte {
 	}
 }
 
-// lastDrawn is visible, but skips most of a progress bar that was drawn again and again.
+// lastDrawn is visible, but skips what a later return overwrote.
 func (c *cleaner) lastDrawn(raw []byte) []byte {
 	const tail = 400
-	if len(raw) > 2*tail {
-		end := raw[len(raw)-tail:]
-		if i := bytes.IndexByte(end, '\r'); i >= 0 {
-			if text := c.visible(end[i:]); len(bytes.TrimLeft(text, " ")) > 0 {
+	end, last := raw[max(len(raw)-tail, 0):], []byte(nil)
+	for i := bytes.IndexByte(end, '\r'); i >= 0; i = bytes.IndexByte(end, '\r') {
+		last, end = end[i:], end[i+1:]
+	}
+	for _, part := range [...][]byte{last, raw[max(len(raw)-tail, 0):]} {
+		if i := bytes.IndexByte(part, '\r'); i >= 0 && len(part) < len(raw) {
+			if text := c.visible(part[i:]); !isBlank(text) {
 				return text
 			}
 		}
 	}
 	return c.visible(raw)
+}
+
+func isBlank(text []byte) bool {
+	for _, b := range text {
+		if b != ' ' {
+			return false
+		}
+	}
+	return true
 }
 
 // visible returns what a terminal would leave on the screen.
@@ -115,16 +129,14 @@ func (c *cleaner) visible(raw []byte) []byte {
 			n = printable(raw)
 			shown = raw[:n]
 		case b == '\b':
-			for n = 0; n < len(raw) && raw[n] == '\b'; n++ {
-				out = withoutLastRune(out)
-			}
+			out, n = erase(out, raw)
 		case b == '\r':
 			if returned = true; isFoldMarker(out) {
 				out = out[:0]
 			}
 		}
 		if len(shown) > 0 {
-			if returned && (shown[0] != ' ' || len(bytes.TrimLeft(shown, " ")) > 0) {
+			if returned && !isBlank(shown) {
 				out, returned = out[:0], false
 			}
 			out = append(out, shown...)
@@ -135,12 +147,16 @@ func (c *cleaner) visible(raw []byte) []byte {
 	return out
 }
 
-func withoutLastRune(text []byte) []byte {
-	end := len(text) - 1
-	for end > 0 && !utf8.RuneStart(text[end]) {
-		end--
+// erase takes a character off the text for each backspace at the start of raw, and counts those.
+func erase(text, raw []byte) (rest []byte, backspaces int) {
+	for HasPrefix(raw[backspaces:], "\b\b\b\b\b\b\b\b") && len(text) >= 8 && binary.LittleEndian.Uint64(text[len(text)-8:])&highs == 0 {
+		text, backspaces = text[:len(text)-8], backspaces+8
 	}
-	return text[:max(end, 0)]
+	for ; backspaces < len(raw) && raw[backspaces] == '\b'; backspaces++ {
+		_, size := utf8.DecodeLastRune(text)
+		text = text[:len(text)-size]
+	}
+	return text, backspaces
 }
 
 // decodeRune reads a byte that is not UTF-8 as Windows-1252, which includes Latin-1.

@@ -4,14 +4,25 @@ import (
 	"regexp/syntax"
 )
 
-// anchor is how a line must begin to match a branch.
+// anchor is how a line must begin and end to match a branch.
 type anchor struct {
 	fixed  bool   // a match begins where the line does
 	starts choice // nil if any line may
-	indent bool   // white space may come first
+	end    literal
+	indent bool // white space may come first
 }
 
 func anchorOf(tree *syntax.Regexp) anchor {
+	a := openingOf(tree)
+	if n := len(tree.Sub); tree.Op == syntax.OpConcat && tree.Sub[n-1].Op == syntax.OpEndText && tree.Sub[n-2].Op == syntax.OpLiteral {
+		if spellings := study(tree.Sub[n-2]).spellings; len(spellings) == 1 {
+			a.end = spellings[0]
+		}
+	}
+	return a
+}
+
+func openingOf(tree *syntax.Regexp) anchor {
 	if tree.Op != syntax.OpConcat || tree.Sub[0].Op != syntax.OpBeginText {
 		return anchor{}
 	}
@@ -38,6 +49,9 @@ func isIndentation(re *syntax.Regexp) bool {
 }
 
 func (a *anchor) allows(line []byte) bool {
+	if a.end.text != "" && !a.end.at(line, len(line)-len(a.end.text)) {
+		return false
+	}
 	at := 0
 	if a.indent {
 		at = indentation(line)

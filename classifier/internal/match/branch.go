@@ -11,12 +11,13 @@ import (
 // branch is one alternative of a pattern. Package regexp takes time in
 // proportion to an expression's size, so each is filtered and run by itself.
 type branch struct {
-	needs   []choice // every match holds a literal of each; the most telling first
-	plain   bool     // holding the one literal is all that it asks
-	indexed bool     // its first choice is long enough for a Set to filter by
-	quick   uint32   // a bit for each of the needs that isQuick
-	regexp  *lazyRegexp
-	anchor  anchor
+	needs    []choice // every match holds a literal of each; the most telling first
+	plain    bool     // holding the one literal is all that it asks
+	indexed  bool     // its first choice is long enough for a Set to filter by
+	captures bool
+	quick    uint32 // a bit for each of the needs that isQuick
+	regexp   *lazyRegexp
+	anchor   anchor
 }
 
 func parseBranch(expr string) (branch, error) {
@@ -29,9 +30,9 @@ func parseBranch(expr string) (branch, error) {
 	}
 	f := study(tree)
 	needs := f.required()
-	slices.SortStableFunc(needs, func(a, b choice) int { return b.worth() - a.worth() })
+	rarestFirst(needs)
 	b := newBranch(expr, needs, tree.Op == syntax.OpLiteral && f.spellings != nil)
-	b.anchor = anchorOf(tree)
+	b.anchor, b.captures = anchorOf(tree), tree.MaxCap() > 0
 	return b, nil
 }
 
@@ -72,7 +73,7 @@ func (b *branch) match(line []byte, met int) bool {
 // opensCommonly reports whether a branch is better told by the text that it needs than by its opening.
 func (b *branch) opensCommonly() bool {
 	const short, telling = 5, 7
-	return b.anchor.starts.shortest() <= short && b.needs[0].shortest() >= telling
+	return b.anchor.starts.shortest() <= short && b.needs[0].shortest() >= telling && b.needs[0].commonness() < b.anchor.starts.commonness()/8
 }
 
 func (b *branch) possible(text []byte) bool {

@@ -117,13 +117,3 @@ func (x *index) rarest(text string) int {
 	}
 	return best
 }
-
-func weight(b byte) int {
-	switch b {
-	case 'e', 't', 'o', 'a', 'i', 'n', 's', 'r':
-		return 6
-	case ' ', 'l', 'c', 'd', 'p', '.', '/', '-', '=', '0':
-		return 4
-	}
-	return 2
-}

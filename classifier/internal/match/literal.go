@@ -21,9 +21,29 @@ func (c choice) shortest() int {
 	return n
 }
 
-// worth guesses how well the choice tells lines apart.
-func (c choice) worth() int {
-	return 64*min(c.shortest(), 32) - min(len(c), 63)
+// commonness guesses how badly the choice tells lines apart. One that an index can't file is the worst.
+func (c choice) commonness() (sum int) {
+	if c.shortest() < minLiteral {
+		sum = 1 << 28
+	}
+	for _, l := range c {
+		sum += min(l.commonness(), 1<<18)
+	}
+	return sum
+}
+
+// rarestFirst sorts a few choices.
+func rarestFirst(choices []choice) {
+	if len(choices) < 2 {
+		return
+	}
+	costs := make([]int, 0, 8)
+	for i, c := range choices {
+		costs = append(costs, c.commonness())
+		for j := i; j > 0 && costs[j] < costs[j-1]; j-- {
+			costs[j], costs[j-1], choices[j], choices[j-1] = costs[j-1], costs[j], choices[j-1], choices[j]
+		}
+	}
 }
 
 // sharing returns how many literals begin as the first does, with a byte that has no other case.

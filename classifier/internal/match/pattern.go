@@ -91,10 +91,14 @@ func Text(text string) *Pattern {
 // Regexp returns the compiled expression, for a caller that needs its groups.
 func (p *Pattern) Regexp() *regexp.Regexp { return p.whole.get() }
 
-// HasGroups reports whether the expression may capture anything.
+// HasGroups reports whether the expression captures anything.
 func (p *Pattern) HasGroups() bool {
-	expr := p.whole.expr
-	return strings.Count(expr, "(") > strings.Count(expr, "(?:")
+	for i := range p.branches {
+		if p.branches[i].captures {
+			return true
+		}
+	}
+	return false
 }
 
 // Indexed reports whether the pattern requires enough plain text for a Set to

@@ -111,7 +111,7 @@ func studyLiteral(runes []rune, fold bool) facts {
 func spellable(r rune) bool { return r != utf8.RuneError && utf8.ValidRune(r) }
 
 func studyClass(ranges []rune) facts {
-	var members []rune
+	members := make([]rune, 0, maxClass)
 	for i := 0; i < len(ranges); i += 2 {
 		if len(members)+int(ranges[i+1]-ranges[i]) >= maxClass {
 			return facts{}
@@ -120,7 +120,7 @@ func studyClass(ranges []rune) facts {
 			members = append(members, r)
 		}
 	}
-	var spellings choice
+	spellings := make(choice, 0, len(members))
 	for _, r := range members {
 		if !spellable(r) {
 			return facts{}
@@ -186,7 +186,8 @@ func studyAlternatives(subs []*syntax.Regexp) facts {
 		whole = whole && sub.spellings != nil
 		openings = append(openings, sub.openings()...)
 		if needs := sub.required(); len(needs) > 0 {
-			best = append(best, slices.MaxFunc(needs, func(a, b choice) int { return a.worth() - b.worth() })...)
+			rarestFirst(needs)
+			best = append(best, needs[0]...)
 		} else {
 			certain = false
 		}

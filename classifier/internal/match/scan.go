@@ -5,52 +5,62 @@ import (
 	"slices"
 )
 
-// scan appends the branches whose literals the line holds, unless dst[start:] has them.
-func (x *index) scan(dst []int, start int, line []byte) []int {
-	x.find(line, func(branch, _ int) bool {
-		if !slices.Contains(dst[start:], branch) {
-			dst = append(dst, branch)
+// scan appends the branches whose literals the line holds, unless dst[start:] has them. It probes from a place on.
+func (x *index) scan(dst []int, start int, line []byte, from int) []int {
+	for at := x.probe(line, from); at < len(line); at = x.probe(line, at+2) {
+		gram := x.gramOf(line, at)
+		for next := *x.bucket(gram); next != 0; next = x.entries[next-1].next {
+			if e := &x.entries[next-1]; e.gram == gram && x.stands(e, line, at) && !slices.Contains(dst[start:], int(e.branch)) {
+				dst = append(dst, int(e.branch))
+			}
 		}
-		return true
-	})
+	}
 	return dst
 }
 
-// find reports the literals in a text, by their branch and where they begin, while found wants more.
-func (x *index) find(text []byte, found func(branch, at int) bool) {
-	if len(x.entries) == 0 {
-		return
+// first returns where the first literal that it meets in a text begins, and the place of its gram.
+func (x *index) first(text []byte) (start, at int, found bool) {
+	for at := x.probe(text, 0); at < len(text); at = x.probe(text, at+2) {
+		gram := x.gramOf(text, at)
+		for next := *x.bucket(gram); next != 0; next = x.entries[next-1].next {
+			if e := &x.entries[next-1]; e.gram == gram && x.stands(e, text, at) {
+				return at - int(e.offset), at, true
+			}
+		}
 	}
-	for at := 0; ; at += 2 {
+	return 0, 0, false
+}
+
+// probe goes on by even distances to a gram that may be filed, or else returns the text's length.
+func (x *index) probe(text []byte, at int) int {
+	for ; len(x.entries) > 0; at += 2 {
 		if hasAVX2 {
 			at = skipAVX2(&x.filter, text, at)
 		} else {
 			at = x.skip(text, at)
 		}
-		var gram uint32
-		switch rest := len(text) - at; {
-		case rest < minLiteral:
-			return
-		case rest == minLiteral:
-			gram = uint32(binary.LittleEndian.Uint16(text[at:])) | uint32(text[at+2])<<16 | x.fold
-		default:
-			gram = binary.LittleEndian.Uint32(text[at:at+4]) | x.fold
+		if at+minLiteral > len(text) {
+			break
 		}
-		if !x.mayHold(gram) {
-			continue
-		}
-		for next := *x.bucket(gram); next != 0; {
-			e := &x.entries[next-1]
-			if start := at - int(e.offset); e.gram == gram && e.mayStand(text, start) && x.literals[e.literal].at(text, start) && !found(int(e.branch), start) {
-				return
-			}
-			next = e.next
+		if x.mayHold(x.gramOf(text, at)) {
+			return at
 		}
 	}
+	return len(text)
 }
 
-// mayStand compares the literal's first and last byte.
-func (e *entry) mayStand(text []byte, start int) bool {
+// gramOf reads as if a zero followed the text.
+func (x *index) gramOf(text []byte, at int) uint32 {
+	if text = text[at:]; len(text) > minLiteral {
+		return binary.LittleEndian.Uint32(text) | x.fold
+	}
+	return uint32(binary.LittleEndian.Uint16(text)) | uint32(text[2])<<16 | x.fold
+}
+
+// stands reports whether an entry's literal is in the text, with its gram at a place.
+func (x *index) stands(e *entry, text []byte, at int) bool {
+	start := at - int(e.offset)
 	last := start + int(e.last)
-	return uint(start) < uint(len(text)) && uint(last) < uint(len(text)) && text[start]|caseBit == e.ends[0] && text[last]|caseBit == e.ends[1]
+	return uint(start) < uint(len(text)) && uint(last) < uint(len(text)) && text[start]|caseBit == e.ends[0] && text[last]|caseBit == e.ends[1] &&
+		x.literals[e.literal].at(text, start)
 }

@@ -74,7 +74,7 @@ func (s *Set) MatchIf(line []byte, dst []int, wanted func(position int) bool) []
 		}
 		return dst
 	}
-	return s.confirm(s.scan(dst, start, line), start, line, wanted)
+	return s.confirm(s.scan(dst, start, line, 0), start, line, wanted)
 }
 
 // confirm adds to the branches in dst[start:] those that the index can't rule

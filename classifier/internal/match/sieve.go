@@ -26,27 +26,42 @@ func (s *Set) Sift(w *steps.Window, from, to int) iter.Seq2[int, Candidate] {
 			if text == "" {
 				continue
 			}
-			c := Candidate{s, Bytes(text), sieve.isClear(text)}
-			if (!c.clear || s.always != nil || s.openings.mayOpen(c.line)) && !yield(at, c) {
+			c := Candidate{s, Bytes(text), sieve.firstGram(text)}
+			if (c.from < len(text) || s.always != nil || s.openings.mayOpen(c.line)) && !yield(at, c) {
 				return
 			}
 		}
 	}
 }
 
+// AnyIn reports whether a pattern matches a line of evidence from from up to to.
+func (s *Set) AnyIn(w *steps.Window, from, to int) bool {
+	var room [4]int
+	for _, candidate := range s.Sift(w, from, to) {
+		if len(candidate.Match(room[:0], nil)) > 0 {
+			return true
+		}
+	}
+	return false
+}
+
 // Candidate is a line that got through a sieve.
 type Candidate struct {
-	set   *Set
-	line  []byte
-	clear bool // it holds no literal of the index
+	set  *Set
+	line []byte
+	from int // no gram of a literal comes before this place; 0 if that is not known
 }
 
 // Match is Set.MatchIf for the line.
 func (c Candidate) Match(dst []int, wanted func(position int) bool) []int {
-	if !c.clear {
+	start := len(dst)
+	switch {
+	case c.from == 0:
 		return c.set.MatchIf(c.line, dst, wanted)
+	case c.from < len(c.line):
+		dst = c.set.scan(dst, start, c.line, c.from)
 	}
-	return c.set.confirm(dst, len(dst), c.line, wanted)
+	return c.set.confirm(dst, start, c.line, wanted)
 }
 
 type sieve struct {
@@ -54,7 +69,8 @@ type sieve struct {
 	text []byte
 	// No literal lies within text[from:next].
 	from, next uintptr
-	found      bool // one begins at next
+	found      bool    // one begins at next
+	gram       uintptr // the place at which that one was met
 }
 
 // sieve covers the text up to the end of the last line.
@@ -114,28 +130,33 @@ func printedBytes(word uint64) uint64 {
 	return ((word + 0x5f5f5f5f5f5f5f5f) | word) & 0x8080808080808080
 }
 
-// isClear reports whether the line lies in the text and holds no literal.
-func (v *sieve) isClear(line string) bool {
+// firstGram returns where to begin probing a line: its length if it holds no literal.
+func (v *sieve) firstGram(line string) int {
 	at := v.offset(line)
 	end := at + uintptr(len(line))
 	if at > end || end > uintptr(len(v.text)) {
-		return false
+		return 0
 	}
 	if at < v.from || at >= v.next || end > v.next && !v.found {
 		v.seek(at, end)
 	}
-	return end <= v.next
+	switch {
+	case end <= v.next:
+		return len(line)
+	case v.gram > at && v.gram < end && !v.set.foldsOddly:
+		return int(v.gram - at)
+	}
+	return 0
 }
 
 func (v *sieve) seek(from, end uintptr) {
 	const ahead = 16 << 10 // so that the lines are still in the nearest cache when their openings are read
 	text := v.text[from:min(end+ahead, uintptr(len(v.text)))]
-	v.from, v.next, v.found = from, from+uintptr(len(text)), false
-	v.set.find(text, func(_, at int) bool {
-		v.next, v.found = from+uintptr(at), true
-		return false
-	})
+	start, gram, found := v.set.first(text)
+	if v.from, v.next, v.gram, v.found = from, from+uintptr(start), from+uintptr(gram), found; !found {
+		v.next = from + uintptr(len(text))
+	}
 	if v.set.foldsOddly && hasOddFold(v.text[from:max(v.next, end)]) {
-		v.next, v.found = from, true
+		v.next, v.gram, v.found = from, 0, true
 	}
 }

@@ -59,7 +59,10 @@ func blankEncoded(text string) string {
 // ends in random base64 of just the width that PEM or OpenSSH wraps at.
 func redactKeyLine(line string) string {
 	end := len(strings.TrimRight(line, " \r"))
-	start := strings.LastIndexAny(line[:end], " \t") + 1
+	start := end
+	for start > 0 && line[start-1] != ' ' && line[start-1] != '\t' {
+		start--
+	}
 	word := line[start:end]
 	if len(word) != 64 && len(word) != 70 || strings.Trim(word, base64Alphabet) != "" || !mixesCase(word) {
 		return line

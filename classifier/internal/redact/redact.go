@@ -44,7 +44,8 @@ func Text(text string) string {
 
 func redactLine(line string) string {
 	c := compiled()
-	for _, i := range c.set.Match([]byte(line), nil) {
+	var room [4]int
+	for _, i := range c.set.Match(match.Bytes(line), room[:0]) {
 		line = rules[i].apply(c.patterns[i], line)
 	}
 	return redactKeyLine(line)

@@ -6,12 +6,8 @@ import (
 
 func init() {
 	on(`Assertion .+ failed\.?$|Assertion failed: |\[assert failure\]|Check failed: `, assertion)
-	// The group makes m[0] the match alone, not the whole line.
-	on(`(double free or corruption)|(?:free|malloc|realloc|munmap_chunk)\(\): [a-z]|corrupted (?:size vs|double-linked)|stack smashing detected|buffer overflow detected|pointer being freed was not|Memory access fault by GPU`,
-		func(l *log, at int, m []string) {
-			_, rest, _ := strings.Cut(l.text(at), m[0])
-			crashed(l, Finding{At: at, From: at, To: at + 1, Message: m[0] + rest})
-		})
+	on(`(double free or corruption.*|(?:free|malloc|realloc|munmap_chunk)\(\): [a-z].*|corrupted (?:size vs|double-linked).*|stack smashing detected.*|buffer overflow detected.*|pointer being freed was not.*|Memory access fault by GPU.*)`,
+		func(l *log, at int, m []string) { crashed(l, Finding{At: at, From: at, To: at + 1, Message: m[1]}) })
 	on(`terminate called (?:after|without)|terminating (?:with|due to) uncaught exception`, func(l *log, at int, _ []string) {
 		crashed(l, Finding{At: or(l.first(at, at+1, holds("what():")), at), From: at})
 	})

@@ -168,7 +168,9 @@ func anyText(string) bool { return true }
 // begins tests for any of the prefixes, after indentation.
 func begins(prefixes ...string) lineTest {
 	return func(text string) bool {
-		text = strings.TrimLeft(text, " \t")
+		for text != "" && (text[0] == ' ' || text[0] == '\t') {
+			text = text[1:]
+		}
 		for _, prefix := range prefixes {
 			if strings.HasPrefix(text, prefix) {
 				return true

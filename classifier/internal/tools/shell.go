@@ -5,7 +5,7 @@ func init() {
 	on(`^\W*(?:\w+: )?(\d+) (?:of \d+ )?(?:tests?|specs?|scenarios?|examples?|test cases?) (?:failed|FAILED)\b|^\d+ scenarios? \((\d+) failed`, tally)
 	wrapUp(
 		`^(Error: )?Process completed with exit code`, `^(Error: )?The operation was canceled`,
-		`(?i)^\W*(error\W+)?(the )?(process|command|script|job|task|step|build|child_process)\b.{0,200}\b(exit(ed)?|return(ed)?)( with)?( non-zero)?( exit| error)? (code|status):? -?\d+\W*$`,
+		`(?i)^\W*(error\W+)?(the )?(process|command|script|job|task|step|build|child_process)\b.*\b(exit(ed)?|return(ed)?)( with)?( non-zero)?( exit| error)? (code|status):? -?\d+\W*$`,
 		`(?i)^\W*((error|fatal)\W+)?(some |the )?(build|tests?|job|command|compilation|checks?|run|script) (has |have )?failed\W*$`,
 		`(?i)^\W*(error\W+)?(exit(ed|ing)?|failed)( with)?( exit)? (code|status):? -?\d+\W*$`,
 		`failed with exit code:? \d+\.?$`, `returned (a )?non-zero (exit status|code:) \d+\.?$`,

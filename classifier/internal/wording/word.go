@@ -30,17 +30,10 @@ func (w word) traits(words *dictionary, sofar Traits) Traits {
 	if len(text) > len("Warning") && strings.HasSuffix(text, "Warning") && strings.HasPrefix(w.line[w.end:], ": ") && !sofar.Any(Error) {
 		return Warning | Hint
 	}
-	var lower [16]byte
-	if len(text) > len(lower) || !words.mayHold(text) {
-		return 0
-	}
-	for i := range len(text) {
-		lower[i] = text[i] | 0x20
-	}
 	var traits Traits
 	hyphened := 0
-	for _, p := range words.phrases[string(lower[:len(text)])] {
-		if rest := w.line[w.end:]; len(rest) >= len(p.rest) && strings.EqualFold(rest[:len(p.rest)], p.rest) {
+	for _, p := range words.phrases(text) {
+		if rest := w.line[w.end:]; p.rest == "" || len(rest) >= len(p.rest) && rest[0] == p.rest[0] && strings.EqualFold(rest[:len(p.rest)], p.rest) {
 			traits |= p.traits
 			if strings.HasPrefix(p.rest, "-") {
 				hyphened = len(p.rest)
@@ -117,7 +110,10 @@ func (w word) isLabel() bool {
 
 // countsNone recognises "0 errors", "Failures: 0" and a table's row that ends in 0.
 func (w word) countsNone() bool {
-	before, rest := w.line[:w.start], strings.TrimLeft(w.line[w.end:], ":= ")
+	before, rest := w.line[:w.start], w.line[w.end:]
+	for rest != "" && (rest[0] == ':' || rest[0] == '=' || rest[0] == ' ') {
+		rest = rest[1:]
+	}
 	return before == "0 " || strings.HasSuffix(before, " 0 ") || strings.HasSuffix(before, "(0 ") ||
 		strings.HasSuffix(before, " no ") || strings.HasSuffix(before, "No ") || strings.HasSuffix(before, " without ") ||
 		strings.HasSuffix(rest, "   0") || rest == "0" || strings.HasPrefix(rest, "0,") || strings.HasPrefix(rest, "0 ")

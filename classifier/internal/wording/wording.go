@@ -88,7 +88,10 @@ func IsFrame(text string) bool {
 
 // isQuote recognises "12 | code", "> 12 | code" and the "   | ^^^" below them.
 func isQuote(text string) bool {
-	rest := strings.TrimLeft(text, "> 0123456789")
+	rest := text
+	for rest != "" && (rest[0] == ' ' || rest[0] == '>' || rest[0]-'0' < 10) {
+		rest = rest[1:]
+	}
 	return strings.HasPrefix(rest, "|") && (len(rest) < len(text) || !strings.HasSuffix(rest, "|") && !isSentence(rest[1:])) ||
 		hasAnyPrefix(text, "throw ", "raise ")
 }
