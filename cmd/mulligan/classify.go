@@ -8,7 +8,6 @@ import (
 	"io/fs"
 	"os"
 	"runtime"
-	"runtime/debug"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -47,7 +46,7 @@ func classifyCommand() *cobra.Command {
 		if first := slices.Index(files, "-"); first >= 0 && (c.flags.config == "-" || slices.Contains(files[first+1:], "-")) {
 			return usageError{errors.New("standard input (-) can be read only once")}
 		}
-		defer collectSeldom(len(files))()
+		defer tuneHeap(len(files))()
 		return c.flags.with(c.Command, func(_ context.Context, set inForce) error {
 			judge, err := set.Classifier()
 			if err != nil {
@@ -101,19 +100,6 @@ func (c *classifying) inOrder(judge *signatures.Classifier, files []string) <-ch
 		}
 	}()
 	return promises
-}
-
-// collectSeldom lets a small heap grow further between collections, within a bound.
-func collectSeldom(files int) (undo func()) {
-	if os.Getenv("GOGC") != "" || os.Getenv("GOMEMLIMIT") != "" {
-		return func() {}
-	}
-	megabytes := 30 + 24*min(runtime.GOMAXPROCS(0), files)
-	percent, limit := debug.SetGCPercent(400), debug.SetMemoryLimit(int64(megabytes)<<20)
-	return func() {
-		debug.SetGCPercent(percent)
-		debug.SetMemoryLimit(limit)
-	}
 }
 
 func (c *classifying) one(judge *signatures.Classifier, file string) classified {

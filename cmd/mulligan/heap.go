@@ -1,0 +1,25 @@
+package main
+
+import (
+	"os"
+	"runtime"
+	"runtime/debug"
+)
+
+// tuneHeap suits the collector to a short run over some files: it lets a small
+// heap grow further between collections, within a bound.
+func tuneHeap(files int) (undo func()) {
+	if os.Getenv("GOGC") != "" || os.Getenv("GOMEMLIMIT") != "" {
+		return func() {}
+	}
+	const many = 50
+	if files >= many {
+		preferHugePages(40 << 20)
+	}
+	megabytes := 30 + 24*min(runtime.GOMAXPROCS(0), files)
+	percent, limit := debug.SetGCPercent(400), debug.SetMemoryLimit(int64(megabytes)<<20)
+	return func() {
+		debug.SetGCPercent(percent)
+		debug.SetMemoryLimit(limit)
+	}
+}
