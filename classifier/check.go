@@ -65,7 +65,7 @@ func (s Signature) parse() (texts []string, patterns []*match.Pattern, err error
 		texts, patterns = append(texts, expr), append(patterns, p)
 	}
 	for i, text := range texts {
-		if patterns[i].Match(nil) {
+		if patterns[i].Possible(nil) && patterns[i].Match(nil) {
 			return nil, nil, fmt.Errorf("%s matches the empty line, so it says nothing about a failure", quoted(text))
 		}
 		if patterns[i].NeedsLineBreak() {

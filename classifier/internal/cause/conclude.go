@@ -59,7 +59,15 @@ func (v *view) mayEndOtherwise() bool {
 			return true
 		}
 	}
-	return from < len(v.lines) && len(v.search(from-signatureLeadIn, len(v.lines)-1)) > 0
+	last := len(v.lines) - 1
+	if from > last {
+		return false
+	}
+	// A passing fault beside a reported failure adds little, so only the very end is searched for one.
+	if !v.book.HasOwn && len(v.searchMachine(from-signatureLeadIn, last)) == 0 {
+		from = max(from, last-longestLull)
+	}
+	return len(v.search(from-signatureLeadIn, last)) > 0
 }
 
 // knownBeside finds a repository's signatures in the output just before a reported failure.

@@ -15,6 +15,9 @@ func (s *asciiSet) has(r rune) bool { return s[r>>6&1]>>(r&63)&1 != 0 }
 func (s asciiSet) and(t asciiSet) asciiSet     { return asciiSet{s[0] & t[0], s[1] & t[1]} }
 func (s asciiSet) without(t asciiSet) asciiSet { return asciiSet{s[0] &^ t[0], s[1] &^ t[1]} }
 
+// below returns the characters before r.
+func below(r rune) asciiSet { return asciiSet{1<<uint(r) - 1, 1<<uint(max(r-64, 0)) - 1} }
+
 // consumed returns the ASCII characters that an instruction takes.
 func consumed(inst *syntax.Inst) (s asciiSet) {
 	switch {
@@ -32,9 +35,8 @@ func consumed(inst *syntax.Inst) (s asciiSet) {
 		}
 	default:
 		for i := 0; i < len(inst.Rune); i += 2 {
-			for r := inst.Rune[i]; r <= min(inst.Rune[i+1], utf8.RuneSelf-1); r++ {
-				s.add(r)
-			}
+			from, to := below(inst.Rune[i]), below(inst.Rune[i+1]+1)
+			s = asciiSet{s[0] | to[0]&^from[0], s[1] | to[1]&^from[1]}
 		}
 	}
 	return s

@@ -14,6 +14,7 @@ type branch struct {
 	needs    []choice // every match holds a literal of each; the most telling first
 	plain    bool     // holding the one literal is all that it asks
 	indexed  bool     // its first choice is long enough for a Set to filter by
+	size     int      // about how many instructions it compiles to
 	captures bool
 	quick    uint32 // a bit for each of the needs that isQuick
 	regexp   *lazyRegexp
@@ -32,8 +33,22 @@ func parseBranch(expr string) (branch, error) {
 	needs := f.required()
 	rarestFirst(needs)
 	b := newBranch(expr, needs, tree.Op == syntax.OpLiteral && f.spellings != nil)
-	b.anchor, b.captures = anchorOf(tree), tree.MaxCap() > 0
+	b.anchor, b.captures, b.size = anchorOf(tree), tree.MaxCap() > 0, sizeOf(tree)
 	return b, nil
+}
+
+func sizeOf(re *syntax.Regexp) int {
+	size := 1
+	if re.Op == syntax.OpLiteral {
+		size = len(re.Rune)
+	}
+	for _, sub := range re.Sub {
+		size += sizeOf(sub)
+	}
+	if re.Op == syntax.OpRepeat {
+		size *= max(re.Min, re.Max, 1)
+	}
+	return size
 }
 
 func textBranch(text string) branch {

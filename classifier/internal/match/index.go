@@ -104,12 +104,15 @@ func (x *index) file(branch int, l literal, gram uint32, offset int) {
 }
 
 // rarest returns the offset of the two neighbouring grams that are least likely
-// in a log, and least used by other literals.
+// in a log, or already filed for a few other literals.
 func (x *index) rarest(text string) int {
 	best, least, previous := 0, 1<<62, 0
 	for i := 0; i+4 <= len(text); i++ {
 		gram := gramAt(text, i) | x.fold
-		cost := commonness(gram) * (16 + x.uses(gram))
+		cost := commonness(gram) * 16
+		if uses := x.uses(gram); uses > 0 { // its hits are paid for, but each walks a longer chain
+			cost = commonness(gram) * (2 + 2*uses)
+		}
 		if i > 0 && previous+cost < least {
 			best, least = i-1, previous+cost
 		}

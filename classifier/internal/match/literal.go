@@ -2,12 +2,15 @@ package match
 
 import (
 	"bytes"
+	"regexp/syntax"
 )
 
 // literal is plain text that a match must hold.
 type literal struct {
 	text string
 	fold bool // ASCII letters match in either case
+	// apart is set if a word can't go on into it. Only a search of a whole line may use that.
+	apart bool
 }
 
 // choice is a set of literals of which a match holds at least one.
@@ -113,6 +116,11 @@ func (l literal) at(line []byte, start int) bool {
 		}
 	}
 	return true
+}
+
+// isApart reports whether what comes before the literal's place in a line suits it.
+func (l literal) isApart(line []byte, start int) bool {
+	return !l.apart || start == 0 || !syntax.IsWordChar(rune(line[start])) || !syntax.IsWordChar(rune(line[start-1]))
 }
 
 func (l literal) in(line []byte) bool {

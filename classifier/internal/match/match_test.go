@@ -122,7 +122,7 @@ var words = []string{"disk", "Disk", "DISK", "s", "k", "\u212a", "\u017f", "é",
 func randomExpr(r *rand.Rand, depth int) string {
 	if depth == 0 {
 		if r.IntN(5) == 0 {
-			atoms := []string{`.`, `\d`, `\b`, `^`, `$`, `[sk]`, `[Dd]`, `[^e]`, `[é3]`, `\S+`, `\B`, `(?m:^)`, `(?m:$)`, `(?s:.)`}
+			atoms := []string{`.`, `\d`, `\b`, `^`, `$`, `[sk]`, `[Dd]`, `[^e]`, `[é3]`, `\S+`, `\W`, `\W+`, `\B`, `(?m:^)`, `(?m:$)`, `(?s:.)`}
 			return atoms[r.IntN(len(atoms))]
 		}
 		return words[r.IntN(len(words))]

@@ -32,11 +32,6 @@ func Parse(expr string) (*Pattern, error) {
 	if len(parts) == 1 {
 		return parseWhole(expr)
 	}
-	if nearsLimits(expr) {
-		if _, err := syntax.Parse(expr, syntax.Perl); err != nil {
-			return nil, err
-		}
-	}
 	branches := make([]branch, len(parts))
 	for i, part := range parts {
 		var err error
@@ -44,13 +39,22 @@ func Parse(expr string) (*Pattern, error) {
 			return parseWhole(expr)
 		}
 	}
+	if nearsLimits(expr, branches) {
+		if _, err := syntax.Parse(expr, syntax.Perl); err != nil {
+			return nil, err
+		}
+	}
 	return &Pattern{whole: &lazyRegexp{expr: expr}, branches: branches, foldsOddly: setsIgnoreCase(expr)}, nil
 }
 
 // nearsLimits reports whether an expression might be too large or too deep for
-// the parser, though each of its parts is not. Repeats multiply to 1,000 at most.
-func nearsLimits(expr string) bool {
-	return strings.Count(expr, "(") > 200 || len(expr) > 100_000 || len(expr) > 800 && strings.Contains(expr, "{")
+// the parser, though each of its parts is not.
+func nearsLimits(expr string, parts []branch) bool {
+	size := 0
+	for i := range parts {
+		size += parts[i].size
+	}
+	return strings.Count(expr, "(") > 400 || len(expr) > 50_000 || size > 100_000
 }
 
 func parseWhole(expr string) (*Pattern, error) {

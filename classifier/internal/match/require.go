@@ -33,7 +33,7 @@ func (f facts) openings() choice {
 	return emptyText
 }
 
-var emptyText = choice{{}}
+var emptyText, wordEdge = choice{{}}, choice{{apart: true}}
 
 func (f facts) required() []choice { return require(f.needs, f.spellings) }
 
@@ -44,30 +44,41 @@ func require(needs []choice, c choice) []choice {
 	return append(needs, c.abridged())
 }
 
-// abridged returns the end that many literals share, if it is long enough to stand for them.
+// abridged returns what many literals share, if it is long enough to stand for them.
 func (c choice) abridged() choice {
 	const many, enough = 8, 6
 	if len(c) < many {
 		return c
 	}
-	shared := c[0]
+	shared := literal{text: c[0].text, fold: c[0].fold}
 	for _, l := range c[1:] {
 		for !strings.HasSuffix(l.text, shared.text) {
 			shared.text = shared.text[1:]
 		}
 		shared.fold = shared.fold || l.fold
 	}
-	if len(shared.text) < enough {
-		return c
+	if len(shared.text) >= enough {
+		return choice{shared}
 	}
-	return choice{shared}
+	// Literals that differ only in a last digit come one after another.
+	short := make(choice, 0, len(c))
+	for _, l := range c {
+		if last := len(l.text) - 1; last >= enough && l.text[last]-'0' < 10 && l.text[last-1]-'0' >= 10 {
+			l.text = l.text[:last]
+		}
+		if len(short) == 0 || short[len(short)-1] != l {
+			short = append(short, l)
+		}
+	}
+	return short
 }
 
 func study(re *syntax.Regexp) facts {
 	switch re.Op {
-	case syntax.OpEmptyMatch, syntax.OpBeginLine, syntax.OpEndLine, syntax.OpBeginText, syntax.OpEndText,
-		syntax.OpWordBoundary, syntax.OpNoWordBoundary:
+	case syntax.OpEmptyMatch, syntax.OpBeginLine, syntax.OpEndLine, syntax.OpBeginText, syntax.OpEndText, syntax.OpNoWordBoundary:
 		return facts{spellings: emptyText}
+	case syntax.OpWordBoundary:
+		return facts{spellings: wordEdge}
 	case syntax.OpLiteral:
 		return studyLiteral(re.Rune, re.Flags&syntax.FoldCase != 0)
 	case syntax.OpCharClass:
@@ -97,11 +108,11 @@ func studyLiteral(runes []rune, fold bool) facts {
 	start := 0
 	for i, r := range runes {
 		if r >= utf8.RuneSelf && (!spellable(r) || fold && unicode.SimpleFold(r) != r) {
-			needs = require(needs, choice{{string(runes[start:i]), fold}})
+			needs = require(needs, choice{{text: string(runes[start:i]), fold: fold}})
 			start = i + 1
 		}
 	}
-	rest := choice{{string(runes[start:]), fold}}
+	rest := choice{{text: string(runes[start:]), fold: fold}}
 	if start == 0 {
 		return facts{spellings: rest}
 	}
@@ -147,7 +158,9 @@ func studySequence(subs []*syntax.Regexp) facts {
 			starts = run
 		}
 		needs = append(require(needs, run), sub.needs...)
-		if run = sub.spellings; run == nil {
+		if run = sub.spellings; run == nil && endsOutsideWord(re) {
+			run = wordEdge
+		} else if run == nil {
 			run = emptyText
 		}
 	}
@@ -155,6 +168,14 @@ func studySequence(subs []*syntax.Regexp) facts {
 		return facts{spellings: run}
 	}
 	return facts{needs: require(needs, run), starts: starts}
+}
+
+// endsOutsideWord recognises \W and its like, once or more.
+func endsOutsideWord(re *syntax.Regexp) bool {
+	if re.Op == syntax.OpPlus || re.Op == syntax.OpRepeat && re.Min > 0 {
+		re = re.Sub[0]
+	}
+	return re.Op == syntax.OpCharClass && consumed(&syntax.Inst{Op: syntax.InstRune, Rune: re.Rune}).and(wordCharacters) == asciiSet{}
 }
 
 func joinable(left, right choice) bool {
@@ -166,13 +187,13 @@ func joinable(left, right choice) bool {
 }
 
 func join(left, right choice) choice {
-	if len(left) == 1 && left[0].text == "" {
+	if len(left) == 1 && left[0] == (literal{}) {
 		return right
 	}
 	joined := make(choice, 0, len(left)*len(right))
 	for _, l := range left {
 		for _, r := range right {
-			joined = append(joined, literal{l.text + r.text, l.fold || r.fold})
+			joined = append(joined, literal{l.text + r.text, l.fold || r.fold, l.apart || l.text == "" && r.apart})
 		}
 	}
 	return joined

@@ -10,7 +10,7 @@ func (x *index) scan(dst []int, start int, line []byte, from int) []int {
 	for at := x.probe(line, from); at < len(line); at = x.probe(line, at+2) {
 		gram := x.gramOf(line, at)
 		for next := *x.bucket(gram); next != 0; next = x.entries[next-1].next {
-			if e := &x.entries[next-1]; e.gram == gram && x.stands(e, line, at) && !slices.Contains(dst[start:], int(e.branch)) {
+			if e := &x.entries[next-1]; e.gram == gram && x.stands(e, line, at) && x.literals[e.literal].isApart(line, at-int(e.offset)) && !slices.Contains(dst[start:], int(e.branch)) {
 				dst = append(dst, int(e.branch))
 			}
 		}
