@@ -89,7 +89,7 @@ var isIdle = match.Lazily(`^(?:\++|\$) (?:exit|return|echo|printf|sleep|rm|clean
 func (v *view) ending(step steps.Step) *ending {
 	e := &ending{view: v, Step: step, said: v.scratch.said[:0], wentOn: -1}
 	first := max(len(v.lines)-longestEnding, 0)
-	heaviest, lull, touched := ordinary, 0, false
+	heaviest, lull, lastTouch := ordinary, 0, -1
 	applies := func(rule *known.Rule) bool { return v.applies(rule, "") }
 	at := len(v.lines) - 1
 	for ; at >= first && !v.claimed[at] && (lull <= longestLull || heaviest < troubled && lull <= longestQuiet); at-- {
@@ -123,7 +123,10 @@ func (v *view) ending(step steps.Step) *ending {
 			s.traits = s.traits&^(wording.Advice|wording.Warning) | wording.Error
 		}
 		touches := v.book.Touches(line.Text, applies)
-		touched, s.summary = touched || touches, s.weight() >= troubled && isSummary(s.text)
+		if touches {
+			lastTouch = max(lastTouch, at)
+		}
+		s.summary = s.weight() >= troubled && isSummary(s.text)
 		switch {
 		case touches && !v.isQuoted(at) || s.weight() >= troubled && !s.summary:
 			heaviest, lull = troubled, 0
@@ -136,8 +139,8 @@ func (v *view) ending(step steps.Step) *ending {
 	}
 	slices.Reverse(e.said)
 	v.scratch.said = e.said
-	if touched {
-		e.findRules()
+	if lastTouch >= 0 {
+		e.findRules(lastTouch)
 	}
 	if !slices.ContainsFunc(e.said, func(s said) bool { return s.rule != nil && (s.rule.Own || !s.traits.Any(soft)) }) {
 		e.unwrap()
@@ -148,9 +151,9 @@ func (v *view) ending(step steps.Step) *ending {
 	return e
 }
 
-// findRules gives each line its best signature.
-func (e *ending) findRules() {
-	for _, hit := range e.search(e.said[0].at-signatureLeadIn, len(e.lines)-1) {
+// findRules gives each line up to this one its best signature.
+func (e *ending) findRules(to int) {
+	for _, hit := range e.search(e.said[0].at-signatureLeadIn, to) {
 		i, isSaid := slices.BinarySearchFunc(e.said, hit.At, func(s said, at int) int { return s.at - at })
 		if !isSaid || !hit.Outranks(e.said[i].rule) {
 			continue

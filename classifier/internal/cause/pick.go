@@ -70,6 +70,9 @@ func (e *ending) isChained(first, second int) bool {
 
 // ownCause returns the line of the ending that a repository's signature matches.
 func (e *ending) ownCause() (best int, found bool) {
+	if !e.book.HasOwn {
+		return 0, false
+	}
 	cause, hasCause := e.firstError()
 	for i, s := range e.said {
 		if s.rule == nil || !s.rule.Own || found && !s.rule.Outranks(e.said[best].rule) {

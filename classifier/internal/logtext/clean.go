@@ -25,9 +25,7 @@ type cleaner struct {
 }
 
 func (c *cleaner) clean(raw []byte) []byte {
-	if raw = c.withoutColumns(raw); bytes.Contains(raw, []byte(caretEscape)) { // as gh prints escapes
-		raw = c.withoutCarets(raw)
-	}
+	raw = c.withoutColumns(raw)
 	for len(raw) > 0 && raw[len(raw)-1] == '\r' {
 		raw = raw[:len(raw)-1]
 	}
@@ -55,7 +53,11 @@ func (c *cleaner) tidy(text []byte) []byte {
 	return text
 }
 
+// withoutCarets restores the escapes that gh spells as "^[".
 func (c *cleaner) withoutCarets(raw []byte) []byte {
+	if bytes.IndexByte(raw, '^') < 0 {
+		return raw
+	}
 	c.escaped = c.escaped[:0]
 	for {
 		before, after, found := bytes.Cut(raw, []byte(caretEscape))
@@ -81,12 +83,12 @@ func (c *cleaner) lastDrawn(raw []byte) []byte {
 	}
 	for _, part := range [...][]byte{last, raw[max(len(raw)-tail, 0):]} {
 		if i := bytes.IndexByte(part, '\r'); i >= 0 && len(part) < len(raw) {
-			if text := c.visible(part[i:]); !isBlank(text) {
+			if text := c.visible(c.withoutCarets(part[i:])); !isBlank(text) {
 				return text
 			}
 		}
 	}
-	return c.visible(raw)
+	return c.visible(c.withoutCarets(raw))
 }
 
 func isBlank(text []byte) bool {

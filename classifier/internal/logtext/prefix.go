@@ -45,7 +45,7 @@ func mayHavePrefix(text []byte) bool {
 	case c == '[':
 		return len(text) > 1 && isDigit(text[1])
 	case isDigit(c):
-		return len(text) > 4 && (text[2] == ':' || text[4] == '-')
+		return len(text) > 7 && (text[2] == ':' && text[5] == ':' || text[4] == '-')
 	case c == '#' || c == '{':
 		return true
 	}
@@ -137,10 +137,15 @@ func buildKitLength(text []byte) int {
 	return pastSpace(text, pastDigits(text, i))
 }
 
+const longestLabel = 100
+
 // labelLength measures the name that a tool which runs several programs puts before the output of each.
 func labelLength(text []byte) int {
 	i := 0
-	for i < len(text) && isPackageByte[text[i]] {
+	for _, c := range text[:min(len(text), longestLabel)] {
+		if !isPackageByte[c] {
+			break
+		}
 		i++
 	}
 	if i+2 >= len(text) || text[i] != ' ' && text[i] != ':' {

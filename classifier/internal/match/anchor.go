@@ -2,6 +2,7 @@ package match
 
 import (
 	"regexp/syntax"
+	"slices"
 )
 
 // anchor is how a line must begin and end to match a branch.
@@ -30,6 +31,10 @@ func openingOf(tree *syntax.Regexp) anchor {
 	a := anchor{fixed: true, indent: isIndentation(rest[0])}
 	if a.indent {
 		rest = rest[1:]
+	}
+	// Nothing after a repeat can be part of an opening.
+	if i := slices.IndexFunc(rest, func(re *syntax.Regexp) bool { return re.Op == syntax.OpStar || re.Op == syntax.OpPlus }); i >= 0 {
+		rest = rest[:i+1]
 	}
 	a.starts = studySequence(rest).openings()
 	for _, l := range a.starts {

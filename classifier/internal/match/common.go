@@ -3,9 +3,9 @@ package match
 import "sync"
 
 // commonText is what fills build logs, the commonest first. Its grams make poor keys, whatever their letters.
-const commonText = ` in the test to tests of tion for build Compiling example version .java:1) at org.junit. at java.base/java.lang.reflect.method.invoke( at com.` +
+const commonText = ` in the test to tests of tion for build Compiling example version .py::test_ .py::Test .java:1) at org.junit. at java.base/java.lang.reflect.method.invoke( at com.` +
 	` Test with the not objects from and /home/runner/work/ /usr/lib/ /src/main/ file type https://github.com/ remote: info Compiling packages name time` +
-	` not found warning: error: ERROR elapsed .py::test_ .py:1 .go:1 .js:1 --> ... ok ..... ----- ===== _____ *****      => ed: er: ed, es, ing f ing p ing t ing i ing from` +
+	` not found warning: error: ERROR elapsed .py:1 .go:1 .js:1 --> ... ok ..... ----- ===== _____ *****      => ed: er: ed, es, ing f ing p ing t ing i ing from` +
 	` [INFO] ubuntu core config linux default command cache client node Tests checking dist server function index value this Downloaded Downloading python` +
 	` /target/ /node_modules/ /site-packages/ /.cargo/registry/ /usr/local/ /builds/ common local user found root Users include main path util start Data` +
 	` failed passed Receiving Resolving process result install json Using Type group files empty only code repo check line seconds PASS PASSED library windows false` +
@@ -19,7 +19,7 @@ const commonText = ` in the test to tests of tion for build Compiling example ve
 	` errors Errors: Failures: 0, invalid running password model count without output reports repository global header import channel script used address` +
 	` information Checking whether options response unknown Requirement already satisfied application configuration component expected in this scope` +
 	` of to be is on by ms) [ 10%] success instance extract validate struct large signature multi buffer undefined final while child Some Assert assert` +
-	` WARNING: automatically reference optimizer extern parser overflow was available Waiting cached schedule TIME -Werror -Wall : cannot `
+	` WARNING: automatically definition properties target reference optimizer extern parser overflow was available Waiting cached schedule TIME -Werror -Wall : cannot `
 
 const commonBits = 15
 

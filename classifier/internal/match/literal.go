@@ -51,7 +51,7 @@ func rarestFirst(choices []choice) {
 
 // sharing returns how many literals begin as the first does, with a byte that has no other case.
 func (c choice) sharing() (n int) {
-	for n < len(c) && c[n].text[0] == c[0].text[0] && (!c[n].fold || lower(c[n].text[0])-'a' >= 26) {
+	for n < len(c) && c[n].text[0] == c[0].text[0] && (n == 0 || len(c) > 2 || c[0].text[0] != ' ') && (!c[n].fold || lower(c[n].text[0])-'a' >= 26) {
 		n++
 	}
 	return n
@@ -124,17 +124,30 @@ func (l literal) isApart(line []byte, start int) bool {
 }
 
 func (l literal) in(line []byte) bool {
-	if !l.fold {
+	if !l.fold && l.text[0] != ' ' {
 		return bytes.Contains(line, []byte(l.text))
 	}
 	rarest := 0
 	for i := range min(len(l.text), 6) {
-		if weight(lower(l.text[i])) < weight(lower(l.text[rarest])) {
+		if l.weightAt(i) < l.weightAt(rarest) {
 			rarest = i
 		}
 	}
+	if !l.fold {
+		return l.around(line, l.text[rarest], rarest)
+	}
 	b := lower(l.text[rarest])
 	return l.around(line, b, rarest) || b-'a' < 26 && l.around(line, b&^caseBit, rarest)
+}
+
+func (l literal) weightAt(i int) int {
+	switch {
+	case l.text[i] == ' ':
+		return 7
+	case l.fold:
+		return weight(lower(l.text[i]))
+	}
+	return weight(l.text[i])
 }
 
 // around looks for the literal wherever line has b, which stands at offset in it.

@@ -35,10 +35,12 @@ func (f facts) openings() choice {
 
 var emptyText, wordEdge = choice{{}}, choice{{apart: true}}
 
+var digits = choice{{text: "0"}, {text: "1"}, {text: "2"}, {text: "3"}, {text: "4"}, {text: "5"}, {text: "6"}, {text: "7"}, {text: "8"}, {text: "9"}}
+
 func (f facts) required() []choice { return require(f.needs, f.spellings) }
 
 func require(needs []choice, c choice) []choice {
-	if len(c) == 0 || c.shortest() == 0 {
+	if len(c) == 0 || c.shortest() == 0 || len(c) > 2 && c.shortest() == 1 { // one of several characters is in most lines
 		return needs
 	}
 	return append(needs, c.abridged())
@@ -61,6 +63,9 @@ func (c choice) abridged() choice {
 		return choice{shared}
 	}
 	// Literals that differ only in a last digit come one after another.
+	if !slices.ContainsFunc(c, func(l literal) bool { return l.text[len(l.text)-1] == '9' }) {
+		return c
+	}
 	short := make(choice, 0, len(c))
 	for _, l := range c {
 		if last := len(l.text) - 1; last >= enough && l.text[last]-'0' < 10 && l.text[last-1]-'0' >= 10 {
@@ -131,6 +136,9 @@ func studyClass(ranges []rune) facts {
 			members = append(members, r)
 		}
 	}
+	if string(members) == "0123456789" {
+		return facts{spellings: digits}
+	}
 	spellings := make(choice, 0, len(members))
 	for _, r := range members {
 		if !spellable(r) {
@@ -190,34 +198,51 @@ func join(left, right choice) choice {
 	if len(left) == 1 && left[0] == (literal{}) {
 		return right
 	}
+	if len(right) == 1 && right[0].text == "" && left.shortest() > 0 {
+		return left
+	}
+	size := 0
+	for _, l := range left {
+		for _, r := range right {
+			size += len(l.text) + len(r.text)
+		}
+	}
+	var texts strings.Builder
+	texts.Grow(size)
 	joined := make(choice, 0, len(left)*len(right))
 	for _, l := range left {
 		for _, r := range right {
-			joined = append(joined, literal{l.text + r.text, l.fold || r.fold, l.apart || l.text == "" && r.apart})
+			from := texts.Len()
+			texts.WriteString(l.text)
+			texts.WriteString(r.text)
+			joined = append(joined, literal{texts.String()[from:], l.fold || r.fold, l.apart || l.text == "" && r.apart})
 		}
 	}
 	return joined
 }
 
 func studyAlternatives(subs []*syntax.Regexp) facts {
-	var openings, best choice
-	whole, certain := true, true
-	for _, re := range subs {
-		sub := study(re)
-		whole = whole && sub.spellings != nil
+	studied := make([]facts, len(subs))
+	whole, count := true, 0
+	for i, re := range subs {
+		studied[i] = study(re)
+		whole, count = whole && studied[i].spellings != nil, count+len(studied[i].openings())
+	}
+	openings := make(choice, 0, count)
+	for _, sub := range studied {
 		openings = append(openings, sub.openings()...)
-		if needs := sub.required(); len(needs) > 0 {
-			rarestFirst(needs)
-			best = append(best, needs[0]...)
-		} else {
-			certain = false
-		}
 	}
-	switch {
-	case whole:
+	if whole {
 		return facts{spellings: openings}
-	case certain:
-		return facts{needs: []choice{best}, starts: openings}
 	}
-	return facts{starts: openings}
+	var best choice
+	for _, sub := range studied {
+		needs := sub.required()
+		if len(needs) == 0 {
+			return facts{starts: openings}
+		}
+		rarestFirst(needs)
+		best = append(best, needs[0]...)
+	}
+	return facts{needs: []choice{best}, starts: openings}
 }

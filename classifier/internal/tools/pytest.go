@@ -9,7 +9,7 @@ func init() {
 	on(`^___+ .+ ___+$`, pytestBlock)
 	on(`^(FAILED|FAIL|ERROR) (?:\[[\d.]+s\] )?(\S+\.\w+::\S.*)`, pytestSummary)
 	on(`^\[gw\d+\] \[ *\d+%\] (FAILED|ERROR) (\S+\.\w+::\S.*)`, pytestSummary)
-	on(`^(\S+\.py::\S.*?) (?:<- \S+ )?(?:FAILED|ERROR)(?: +\[.*\])?$`, func(l *log, at int, m []string) {
+	on(`^(\S+\.py::\S.*?)(?: <- \S+)? (?:FAILED|ERROR)(?: +\[.*\])?$`, func(l *log, at int, m []string) {
 		l.named(m[1], pytestKey(m[1]), at)
 	})
 	on(`worker '\w+' crashed while running '(.+)'$`, func(l *log, at int, m []string) { l.named(m[1], pytestKey(m[1]), at) })

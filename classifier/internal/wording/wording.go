@@ -103,7 +103,12 @@ func isSentence(text string) bool {
 
 func isPass(text string) bool {
 	return hasAnyPrefix(text, "✓", "✔", "√", "ok ", "PASS", "--- PASS", "[       OK ]", "=== RUN", "[ RUN ", "# Subtest") ||
-		strings.HasSuffix(text, " ok") || strings.HasSuffix(text, "  OK") || strings.HasSuffix(text, " PASS") || strings.Contains(text, " PASSED")
+		strings.HasSuffix(text, " ok") || strings.HasSuffix(text, "  OK") || strings.HasSuffix(text, " PASS") || hasPassed(text)
+}
+
+// hasPassed looks for the capitals first, which is quicker: spaces are everywhere.
+func hasPassed(text string) bool {
+	return strings.Contains(text, "PASSED") && strings.Contains(text, " PASSED")
 }
 
 // Indent returns the width of a line's leading white space.
