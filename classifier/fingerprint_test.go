@@ -14,3 +14,21 @@ func TestFingerprintsStayAsReleased(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlyWhatStaysFromRunToRunCounts(t *testing.T) {
+	for _, c := range []struct {
+		first, second string
+		same          bool
+	}{
+		{"pod web-7d4b9c8f6-xkqzt is not ready", "pod web-5fcwbd2x9z-b7wcn is not ready", true},
+		{"session kXqTzLmWbRpVaJcD was closed", "session QmZtrKWyHbnXcPLs was closed", true},
+		{"no table caf\u00e9", "no table cafe\u0301", true},
+		{"pod web-xkqzt is not ready", "pod queue-xkqzt is not ready", false},
+		{"expect(spy).toHaveBeenCalledWith", "expect(spy).toHaveBeenCalledTimes", false},
+		{"XMLHttpRequestError", "XMLHttpResponseError", false},
+	} {
+		if same := Fingerprint("", c.first) == Fingerprint("", c.second); same != c.same {
+			t.Errorf("%q and %q: same is %v", c.first, c.second, same)
+		}
+	}
+}

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"io"
 	"io/fs"
-	"os"
 	"runtime"
 	"slices"
 
@@ -107,7 +106,7 @@ func (c *classifying) one(judge *signatures.Classifier, file string) classified 
 	var result classifier.Result
 	var err error
 	if file != "-" {
-		log, err = os.Open(file)
+		log, err = openLog(file)
 	}
 	if err == nil {
 		result, err = judge.Classify(log, classifier.Job{Name: c.job})

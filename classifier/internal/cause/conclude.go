@@ -59,15 +59,12 @@ func (v *view) mayEndOtherwise() bool {
 			return true
 		}
 	}
-	last := len(v.lines) - 1
-	if from > last {
-		return false
+	if v.book.HasOwn {
+		return v.book.TouchesAny(v.window, from, v.appliesToJob)
 	}
 	// A passing fault beside a reported failure adds little, so only the very end is searched for one.
-	if !v.book.HasOwn && len(v.searchMachine(from-signatureLeadIn, last)) == 0 {
-		from = max(from, last-longestLull)
-	}
-	return len(v.search(from-signatureLeadIn, last)) > 0
+	return v.book.Machines.TouchesAny(v.window, from, v.appliesToJob) ||
+		v.book.TouchesAny(v.window, max(from, len(v.lines)-2*longestLull), v.appliesToJob)
 }
 
 // knownBeside finds a repository's signatures in the output just before a reported failure.

@@ -89,8 +89,9 @@ var isIdle = match.Lazily(`^(?:\++|\$) (?:exit|return|echo|printf|sleep|rm|clean
 func (v *view) ending(step steps.Step) *ending {
 	e := &ending{view: v, Step: step, said: v.scratch.said[:0], wentOn: -1}
 	first := max(len(v.lines)-longestEnding, 0)
-	heaviest, lull, lastTouch := ordinary, 0, -1
-	applies := func(rule *known.Rule) bool { return v.applies(rule, "") }
+	heaviest, lull := ordinary, 0
+	var touched []int // the last first
+	needsLeadIn := false
 	at := len(v.lines) - 1
 	for ; at >= first && !v.claimed[at] && (lull <= longestLull || heaviest < troubled && lull <= longestQuiet); at-- {
 		line := v.lines[at]
@@ -122,13 +123,13 @@ func (v *view) ending(step steps.Step) *ending {
 		if s.wrapUp = role == tools.WrapUp; line.Kind == steps.Annotation {
 			s.traits = s.traits&^(wording.Advice|wording.Warning) | wording.Error
 		}
-		touches := v.book.Touches(line.Text, applies)
-		if touches {
-			lastTouch = max(lastTouch, at)
+		touch := v.book.Touches(line.Text, v.appliesToJob)
+		if touch != known.Untouched {
+			touched, needsLeadIn = append(touched, at), needsLeadIn || touch == known.Last
 		}
 		s.summary = s.weight() >= troubled && isSummary(s.text)
 		switch {
-		case touches && !v.isQuoted(at) || s.weight() >= troubled && !s.summary:
+		case touch != known.Untouched && !v.isQuoted(at) || s.weight() >= troubled && !s.summary:
 			heaviest, lull = troubled, 0
 		case s.summary:
 			lull = 0
@@ -139,8 +140,12 @@ func (v *view) ending(step steps.Step) *ending {
 	}
 	slices.Reverse(e.said)
 	v.scratch.said = e.said
-	if lastTouch >= 0 {
-		e.findRules(lastTouch)
+	if needsLeadIn {
+		e.findRules(e.said[0].at-signatureLeadIn, touched[0])
+	} else {
+		for _, at := range touched {
+			e.findRules(at, at)
+		}
 	}
 	if !slices.ContainsFunc(e.said, func(s said) bool { return s.rule != nil && (s.rule.Own || !s.traits.Any(soft)) }) {
 		e.unwrap()
@@ -151,9 +156,9 @@ func (v *view) ending(step steps.Step) *ending {
 	return e
 }
 
-// findRules gives each line up to this one its best signature.
-func (e *ending) findRules(to int) {
-	for _, hit := range e.search(e.said[0].at-signatureLeadIn, to) {
+// findRules gives each of these lines its best signature.
+func (e *ending) findRules(from, to int) {
+	for _, hit := range e.search(from, to) {
 		i, isSaid := slices.BinarySearchFunc(e.said, hit.At, func(s said, at int) int { return s.at - at })
 		if !isSaid || !hit.Outranks(e.said[i].rule) {
 			continue

@@ -33,7 +33,7 @@ func (v *view) explain(f tools.Finding) (best known.Hit, found bool) {
 		to = f.End
 	}
 	if !f.SetUp && f.Kind == tools.Test {
-		f.SetUp = setUpWork().AnyIn(v.window, f.From, f.To+1)
+		f.SetUp = setUpWork().AnyIn(v.window, f.From, f.To+1, nil)
 	}
 	wanted := func(rule *known.Rule) bool {
 		return (rule.Own || rule.Machine || f.SetUp) && v.applies(rule, f.Test)

@@ -109,8 +109,10 @@ func (v *view) text(i int) string {
 }
 
 func (v *view) search(from, to int) []known.Hit {
-	return v.book.Search(v.window, from, to, func(rule *known.Rule) bool { return v.applies(rule, "") })
+	return v.book.Search(v.window, from, to, v.appliesToJob)
 }
+
+func (f *Finder) appliesToJob(rule *known.Rule) bool { return f.applies(rule, "") }
 
 // isAftermath recognises, by its title, a step that reports or cleans up after a failure.
 var isAftermath = match.Lazily(`(?i)^Run (?:\S*(?:upload|report|publish|junit|codecov|coveralls|slack|notify|summary)\S*@|` +

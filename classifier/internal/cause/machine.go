@@ -57,5 +57,5 @@ func (v *view) machineNear(at int) (known.Hit, bool) {
 }
 
 func (v *view) searchMachine(from, to int) []known.Hit {
-	return v.book.Machines.Search(v.window, from, to, func(rule *known.Rule) bool { return v.applies(rule, "") })
+	return v.book.Machines.Search(v.window, from, to, v.appliesToJob)
 }

@@ -75,13 +75,37 @@ func newBook(rules []Rule, wanted func(*Rule) bool) *Book {
 	return b
 }
 
-// Touches reports whether a line matches the last pattern of any wanted rule.
-func (b *Book) Touches(text string, wanted func(*Rule) bool) bool {
+// Touch says whether a line matches the last pattern of a rule.
+type Touch uint8
+
+// The ways in which a line may touch the rules.
+const (
+	Untouched Touch = iota
+	Whole           // each such rule has no other pattern
+	Last            // some need earlier lines too
+)
+
+// Touches tries the wanted rules on a line.
+func (b *Book) Touches(text string, wanted func(*Rule) bool) (touch Touch) {
 	var room [8]int
-	return len(b.set.MatchIf(match.Bytes(text), room[:0], func(id int) bool {
+	for _, id := range b.set.MatchIf(match.Bytes(text), room[:0], b.endsRule(wanted)) {
+		if touch = max(touch, Whole); b.parts[id].position > 0 {
+			touch = Last
+		}
+	}
+	return touch
+}
+
+// TouchesAny reports whether one of a window's lines, from this one on, touches a wanted rule.
+func (b *Book) TouchesAny(w *steps.Window, from int, wanted func(*Rule) bool) bool {
+	return b.set.AnyIn(w, from, len(w.Lines), b.endsRule(wanted))
+}
+
+func (b *Book) endsRule(wanted func(*Rule) bool) func(id int) bool {
+	return func(id int) bool {
 		p := b.parts[id]
 		return p.position == len(p.rule.Patterns)-1 && wanted(p.rule)
-	})) > 0
+	}
 }
 
 // Search returns the hits of the wanted rules in lines from to to, both included.

@@ -7,7 +7,7 @@ import (
 
 const (
 	bufferSize = 256 << 10
-	readSize   = 64 << 10
+	readSize   = 128 << 10
 	// Of a line that outgrows the buffer, this much of each end is kept.
 	keptRaw = 32 << 10
 )

@@ -6,8 +6,9 @@ import (
 )
 
 const (
-	filterBits = 16
-	multiplier = 0x9e3779b1
+	filterBits    = 16
+	multiplier    = 0x9e3779b1
+	tagMultiplier = 0x45ebca6b
 )
 
 // filter tells quickly of most 4-grams that they were not added.
@@ -26,11 +27,11 @@ func hash(gram uint32) uint32 { return gram * multiplier }
 func (f *filter) slot(gram uint32) *uint8 { return &f.slots[uint16(hash(gram)>>(f.shift&31))] }
 
 // tag is the bit that a gram sets in its slot. It tells most chance hits from true ones.
-func tag(gram uint32) uint8 { return 1 << (gram * 0x85ebca6b >> 29) }
+func tag(gram uint32) uint8 { return 1 << (gram * tagMultiplier >> 29) }
 
 func (f *filter) mayHold(gram uint32) bool { return *f.slot(gram)&tag(gram) != 0 }
 
-// skip goes on by even distances, and returns a place before which no gram has a slot in use.
+// skip goes on by even distances, and returns a place before which the filter holds no gram.
 func (f *filter) skip(text []byte, from int) int {
 	fold := uint64(f.fold) * (1<<32 + 1)
 	probe := func(bytes []byte) uint8 {

@@ -3,17 +3,25 @@
 #include "go_asm.h"
 #include "textflag.h"
 
-// PROBE leaves the loop if the slot that was stored at this offset is in use.
-#define PROBE(offset, found) \
-	MOVL offset(SP), BX  \
-	CMPB (DI)(BX*1), DX  \
-	JNE  found
+// PROBE takes a closer look at a gram if the slot that was stored at this offset is in use.
+#define PROBE(offset, closer, back) \
+	MOVL offset(SP), BX \
+	CMPB (DI)(BX*1), DX \
+	JNE  closer         \
+back:
 
-// FOUND returns the place of a gram within the block.
-#define FOUND(label, within) \
-label:               \
-	ADDQ $within, AX \
-	JMP  done
+// CLOSER returns the place of the gram within the block if the slot has its tag, and otherwise goes back.
+#define CLOSER(within, closer, back) \
+closer:                               \
+	MOVBLZX (DI)(BX*1), BX            \
+	MOVL    within(SI)(AX*1), R9      \
+	ORL     R8, R9                    \
+	IMULL   $const_tagMultiplier, R9  \
+	SHRL    $29, R9                   \
+	BTL     R9, BX                    \
+	JCC     back                      \
+	ADDQ    $within, AX               \
+	JMP     done
 
 // func skipAVX2(f *filter, text []byte, from int) int
 TEXT ·skipAVX2(SB), NOSPLIT, $64-48
@@ -26,6 +34,7 @@ TEXT ·skipAVX2(SB), NOSPLIT, $64-48
 	VPBROADCASTD filter_fold(BX), Y2
 	VPBROADCASTD filter_shift(BX), Y3
 	VPBROADCASTD multiplier<>(SB), Y4
+	MOVL         filter_fold(BX), R8
 	XORL         DX, DX
 	JMP          check
 
@@ -38,22 +47,22 @@ block:
 	VPSRLVD Y3, Y1, Y1
 	VMOVDQU Y0, 0(SP)
 	VMOVDQU Y1, 32(SP)
-	PROBE(0, done)
-	PROBE(32, at2)
-	PROBE(4, at4)
-	PROBE(36, at6)
-	PROBE(8, at8)
-	PROBE(40, at10)
-	PROBE(12, at12)
-	PROBE(44, at14)
-	PROBE(16, at16)
-	PROBE(48, at18)
-	PROBE(20, at20)
-	PROBE(52, at22)
-	PROBE(24, at24)
-	PROBE(56, at26)
-	PROBE(28, at28)
-	PROBE(60, at30)
+	PROBE(0, at0, past0)
+	PROBE(32, at2, past2)
+	PROBE(4, at4, past4)
+	PROBE(36, at6, past6)
+	PROBE(8, at8, past8)
+	PROBE(40, at10, past10)
+	PROBE(12, at12, past12)
+	PROBE(44, at14, past14)
+	PROBE(16, at16, past16)
+	PROBE(48, at18, past18)
+	PROBE(20, at20, past20)
+	PROBE(52, at22, past22)
+	PROBE(24, at24, past24)
+	PROBE(56, at26, past26)
+	PROBE(28, at28, past28)
+	PROBE(60, at30, past30)
 	ADDQ    $32, AX
 
 check:
@@ -74,21 +83,22 @@ done:
 	VZEROUPPER
 	RET
 
-	FOUND(at2, 2)
-	FOUND(at4, 4)
-	FOUND(at6, 6)
-	FOUND(at8, 8)
-	FOUND(at10, 10)
-	FOUND(at12, 12)
-	FOUND(at14, 14)
-	FOUND(at16, 16)
-	FOUND(at18, 18)
-	FOUND(at20, 20)
-	FOUND(at22, 22)
-	FOUND(at24, 24)
-	FOUND(at26, 26)
-	FOUND(at28, 28)
-	FOUND(at30, 30)
+	CLOSER(0, at0, past0)
+	CLOSER(2, at2, past2)
+	CLOSER(4, at4, past4)
+	CLOSER(6, at6, past6)
+	CLOSER(8, at8, past8)
+	CLOSER(10, at10, past10)
+	CLOSER(12, at12, past12)
+	CLOSER(14, at14, past14)
+	CLOSER(16, at16, past16)
+	CLOSER(18, at18, past18)
+	CLOSER(20, at20, past20)
+	CLOSER(22, at22, past22)
+	CLOSER(24, at24, past24)
+	CLOSER(26, at26, past26)
+	CLOSER(28, at28, past28)
+	CLOSER(30, at30, past30)
 
 DATA multiplier<>+0(SB)/4, $const_multiplier
 GLOBL multiplier<>(SB), RODATA|NOPTR, $4

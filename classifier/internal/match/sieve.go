@@ -34,11 +34,11 @@ func (s *Set) Sift(w *steps.Window, from, to int) iter.Seq2[int, Candidate] {
 	}
 }
 
-// AnyIn reports whether a pattern matches a line of evidence from from up to to.
-func (s *Set) AnyIn(w *steps.Window, from, to int) bool {
+// AnyIn reports whether a wanted pattern matches a line of evidence from from up to to.
+func (s *Set) AnyIn(w *steps.Window, from, to int, wanted func(position int) bool) bool {
 	var room [4]int
 	for _, candidate := range s.Sift(w, from, to) {
-		if len(candidate.Match(room[:0], nil)) > 0 {
+		if len(candidate.Match(room[:0], wanted)) > 0 {
 			return true
 		}
 	}
