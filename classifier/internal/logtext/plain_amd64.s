@@ -31,34 +31,53 @@ TEXT ·plainLinesAVX2(SB), NOSPLIT, $0-88
 	LEAQ -68(SI)(R8*1), R8        // no step may begin beyond this
 	MOVQ spans_base+48(FP), R9
 	MOVQ spans_len+56(FP), R10
+	SUBQ $64, R10                 // nor with more lines than this
 	XORL DX, DX                   // lines
 	VBROADCASTI128 exceptions<>(SB), Y2
 	VPBROADCASTB   space<>(SB), Y3
 
-line:
-	CMPQ DX, R10
-	JAE  done
-
 scan:
 	CMPQ SI, R8
 	JGT  done
-	COPY(0, AX)
+	CMPQ DX, R10
+	JGT  done
+	COPY(0, CX)
 	COPY(32, BX)
 	SHLQ $32, BX
-	ORQ  BX, AX
+	ORQ  BX, CX
 	JNZ  closer
+
+next:
 	ADDQ $64, SI
 	ADDQ $64, DI
 	JMP  scan
 
+	// Line ends are copied too, so that the block need not be read again after one.
 closer:
-	TZCNTQ AX, AX
-	ADDQ   AX, SI
-	ADDQ   AX, DI
-
-	MOVBLZX (SI), AX
+	TZCNTQ  CX, BX
+	LEAQ    (DI)(BX*1), R14
+	MOVWLZX (SI)(BX*1), AX
 	CMPB    AX, $'\n'
+	JEQ     ended
+	CMPL    AX, $0x0a0d
 	JNE     other
+	CMPL    BX, $63
+	JEQ     other
+	BTRQ    BX, CX
+	INCL    BX
+
+ended:
+	SUBQ R11, R14
+	MOVL R13, (R9)(DX*8)
+	MOVL R14, 4(R9)(DX*8)
+	INCQ DX
+	LEAQ 1(SI)(BX*1), R12
+	LEAQ 1(DI)(BX*1), R13
+	SUBQ R11, R13
+	BTRQ BX, CX
+	TESTQ CX, CX
+	JNZ  closer
+	JMP  next
 
 feed:
 	INCQ SI
@@ -68,9 +87,12 @@ feed:
 	SUBQ R11, R13
 	MOVL R13, 4(R9)(DX*8)
 	INCQ DX
-	JMP  line
+	JMP  scan
 
 other:
+	ADDQ    BX, SI
+	ADDQ    BX, DI
+	MOVBLZX AX, AX
 	CMPB AX, $'\r'
 	JNE  colour
 

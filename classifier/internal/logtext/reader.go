@@ -64,7 +64,7 @@ func (r *Reader) Append(text []byte) ([]byte, []Span, error) {
 
 // addPlain takes a run of lines that need little cleaning, and reports whether there were any.
 func (r *Reader) addPlain(most int) bool {
-	raw, spans := r.rest[:min(len(r.rest), most)], r.spans[len(r.spans):batchLines]
+	raw, spans := r.rest[:min(len(r.rest), most)], r.spans[len(r.spans):cap(r.spans)]
 	read, lines := plainLines(r.text, raw, spans)
 	if lines == 0 {
 		return false
