@@ -23,7 +23,7 @@ const (
 // automaton is a deterministic automaton, built as lines walk it. It takes one
 // step for each byte, where package regexp takes one for each live thread.
 type automaton struct {
-	// table has a row for each state: whether it is a match if the line ends, then a step for each class.
+	// table has a row for each state: a step for the line's end, then one for each class.
 	// It is replaced when it must grow.
 	table atomic.Pointer[[]atomic.Uint32]
 	// Characters of one class are alike to the program. This is the class's place in a row;
@@ -67,7 +67,7 @@ func newAutomaton(expr string) *automaton {
 	}
 	a.classes = classify(a.takes)
 	a.column, a.width = columns(a.classes), uint32(len(a.classes)+2)
-	table := make([]atomic.Uint32, firstRow+min(len(prog.Inst), 24)*int(a.width))
+	table := make([]atomic.Uint32, firstRow+min(len(prog.Inst), 40)*int(a.width))
 	a.table.Store(&table)
 	a.rowOf([]uint32{uint32(prog.Start)}, -1)
 	return a
@@ -85,7 +85,10 @@ func (a *automaton) match(line []byte) (found, answered bool) {
 			row = next
 		}
 		if i == len(line) {
-			return table[row].Load() == matched, true
+			if next = table[row].Load(); next == unknown {
+				next = a.end(row)
+			}
+			return next == matched, true
 		}
 		if next == unknown {
 			r, width := utf8.DecodeRune(line[i:])
@@ -104,7 +107,7 @@ func (a *automaton) step(row uint32, r rune) uint32 {
 	if to := a.wide[wideStep{row, r}]; to != unknown {
 		return to
 	}
-	from, to, alike := a.states[(row-firstRow)/a.width], uint32(matched), ofKind(r)
+	from, to, alike := a.stateAt(row), uint32(matched), ofKind(r)
 	if !a.follow(from.threads, from.previous, r) {
 		threads := a.ready[:0]
 		for _, pc := range a.ready {
@@ -155,16 +158,25 @@ func (a *automaton) rowOf(threads []uint32, previous rune) uint32 {
 	if int(row+a.width) > len(table) {
 		grown := make([]atomic.Uint32, 2*len(table))
 		copy(grown, table)
-		table = grown
 		a.table.Store(&grown)
 	}
-	s := state{slices.Clone(threads), previous}
-	a.states, a.rows[string(a.key)] = append(a.states, s), row
-	if a.follow(s.threads, previous, -1) {
-		table[row].Store(matched)
-	}
+	a.states, a.rows[string(a.key)] = append(a.states, state{slices.Clone(threads), previous}), row
 	return row
 }
+
+// end works out whether a line that ends in a state is a match.
+func (a *automaton) end(row uint32) uint32 {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	to := uint32(dead)
+	if s := a.stateAt(row); a.follow(s.threads, s.previous, -1) {
+		to = matched
+	}
+	(*a.table.Load())[row].Store(to)
+	return to
+}
+
+func (a *automaton) stateAt(row uint32) state { return a.states[(row-firstRow)/a.width] }
 
 // follow runs the threads between two characters, until the program is done or each is in a.ready, wanting one.
 func (a *automaton) follow(threads []uint32, previous, next rune) (done bool) {

@@ -13,18 +13,19 @@ const (
 
 // filter tells quickly of most 4-grams that they were not added.
 type filter struct {
-	slots *[1 << filterBits]uint8 // zero where no gram hashes
-	fold  uint32                  // is set in every gram: caseBits32, or 0 if few literals ignore case
-	shift uint32                  // a few grams use only the first slots, which then stay in the nearest cache
+	slots []uint8 // zero where no gram hashes
+	fold  uint32  // is set in every gram: caseBits32, or 0 if few literals ignore case
+	shift uint32  // takes a hash to its slot
 }
 
 func newFilter(grams int, fold uint32) filter {
-	return filter{new([1 << filterBits]uint8), fold, uint32(32 - min(max(bits.Len(uint(grams))+7, 11), filterBits))}
+	size := min(max(bits.Len(uint(grams))+7, 11), filterBits)
+	return filter{make([]uint8, 1<<size), fold, uint32(32 - size)}
 }
 
 func hash(gram uint32) uint32 { return gram * multiplier }
 
-func (f *filter) slot(gram uint32) *uint8 { return &f.slots[uint16(hash(gram)>>(f.shift&31))] }
+func (f *filter) slot(gram uint32) *uint8 { return &f.slots[hash(gram)>>(f.shift&31)] }
 
 // tag is the bit that a gram sets in its slot. It tells most chance hits from true ones.
 func tag(gram uint32) uint8 { return 1 << (gram * tagMultiplier >> 29) }

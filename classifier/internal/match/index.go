@@ -14,15 +14,21 @@ type index struct {
 	filter
 	buckets  []int32 // 1 + the position of a chain's first entry
 	entries  []entry
-	literals []literal
+	literals []filed
+}
+
+// filed is a literal, with the branches that need it.
+type filed struct {
+	literal
+	branches []int
 }
 
 type entry struct {
-	gram            uint32
-	next            int32
-	branch, literal int32
-	offset, last    int32 // of the gram and of the last byte, within the literal
-	ends            [2]byte
+	gram         uint32
+	next         int32
+	literal      int32
+	offset, last int32 // of the gram and of the last byte, within the literal
+	ends         [2]byte
 }
 
 // uses counts the entries that share a gram's bucket, up to a few.
@@ -41,8 +47,22 @@ func gramAt(text string, i int) uint32 {
 	return uint32(text[i]) | uint32(text[i+1])<<8 | uint32(text[i+2])<<16 | uint32(text[i+3])<<24
 }
 
-// newIndex makes room for the literals.
-func newIndex(literals []literal) index {
+// needed gathers the literals of an index, each once.
+type needed struct {
+	literals []filed
+	places   map[literal]int
+}
+
+func (n *needed) add(l literal, branch int) {
+	place, known := n.places[l]
+	if !known {
+		place, n.literals = len(n.literals), append(n.literals, filed{literal: l})
+		n.places[l] = place
+	}
+	n.literals[place].branches = append(n.literals[place].branches, branch)
+}
+
+func newIndex(literals []filed) index {
 	grams, folded := 0, 0
 	for _, l := range literals {
 		if grams += 2; len(l.text) <= 4 {
@@ -56,34 +76,39 @@ func newIndex(literals []literal) index {
 	if folded > len(literals)/16 {
 		fold = caseBits32
 	}
-	return index{newFilter(grams, fold), make([]int32, 1<<min(bits.Len(uint(grams))+1, filterBits)), make([]entry, 0, grams), make([]literal, 0, len(literals))}
+	x := index{newFilter(grams, fold), make([]int32, 1<<min(bits.Len(uint(grams))+1, filterBits)), make([]entry, 0, grams), literals}
+	for place := range literals {
+		x.add(place)
+	}
+	return x
 }
 
-func (x *index) add(branch int, l literal) {
-	x.literals = append(x.literals, l)
+func (x *index) add(place int) {
+	l := x.literals[place]
 	if len(l.text) > 4 {
 		i := x.rarest(l.text)
-		x.file(branch, l, gramAt(l.text, i), i)
-		x.file(branch, l, gramAt(l.text, i+1), i+1)
+		x.file(place, gramAt(l.text, i), i)
+		x.file(place, gramAt(l.text, i+1), i+1)
 		return
 	}
 	// A short literal is filed with every byte that may stand beside it.
 	if len(l.text) == 4 {
-		x.file(branch, l, gramAt(l.text, 0), 0)
+		x.file(place, gramAt(l.text, 0), 0)
 	}
 	head := gramAt(l.text+" ", 0) & 0xffffff
 	for c := range uint32(256) {
 		if c|x.fold&caseBit != c {
 			continue
 		}
-		x.file(branch, l, head<<8|c, -1)
+		x.file(place, head<<8|c, -1)
 		if len(l.text) == 3 {
-			x.file(branch, l, head|c<<24, 0)
+			x.file(place, head|c<<24, 0)
 		}
 	}
 }
 
-func (x *index) file(branch int, l literal, gram uint32, offset int) {
+func (x *index) file(place int, gram uint32, offset int) {
+	l := &x.literals[place]
 	var letters uint32 // the case bits that may vary, which the index doesn't set by itself
 	for shift := 0; l.fold && x.fold == 0 && shift < 32; shift += 8 {
 		if lower(byte(gram>>shift))-'a' < 26 {
@@ -94,7 +119,7 @@ func (x *index) file(branch int, l literal, gram uint32, offset int) {
 	for cases := letters; ; cases = (cases - 1) & letters {
 		spelled := gram&^letters | cases | x.fold
 		head := x.bucket(spelled)
-		x.entries = append(x.entries, entry{spelled, *head, int32(branch), int32(len(x.literals) - 1), int32(offset), int32(last), [2]byte{l.text[0] | caseBit, l.text[last] | caseBit}})
+		x.entries = append(x.entries, entry{spelled, *head, int32(place), int32(offset), int32(last), [2]byte{l.text[0] | caseBit, l.text[last] | caseBit}})
 		*head = int32(len(x.entries))
 		*x.slot(spelled) |= tag(spelled)
 		if cases == 0 {

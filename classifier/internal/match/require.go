@@ -68,7 +68,7 @@ func (c choice) abridged() choice {
 	}
 	short := make(choice, 0, len(c))
 	for _, l := range c {
-		if last := len(l.text) - 1; last >= enough && l.text[last]-'0' < 10 && l.text[last-1]-'0' >= 10 {
+		if last := len(l.text) - 1; last > enough+1 && l.text[last]-'0' < 10 && l.text[last-1]-'0' >= 10 {
 			l.text = l.text[:last]
 		}
 		if len(short) == 0 || short[len(short)-1] != l {

@@ -5,17 +5,33 @@ import (
 	"slices"
 )
 
-// scan appends the branches whose literals the line holds, unless dst[start:] has them. It probes from a place on.
+// scan appends the branches whose literals the line holds to dst[start:]. It probes from a place on.
 func (x *index) scan(dst []int, start int, line []byte, from int) []int {
+	limit := 6
 	for at := x.probe(line, from); at < len(line); at = x.probe(line, at+2) {
 		gram := x.gramOf(line, at)
 		for next := *x.bucket(gram); next != 0; next = x.entries[next-1].next {
-			if e := &x.entries[next-1]; e.gram == gram && x.stands(e, line, at) && x.literals[e.literal].isApart(line, at-int(e.offset)) && !slices.Contains(dst[start:], int(e.branch)) {
-				dst = append(dst, int(e.branch))
+			e := &x.entries[next-1]
+			if e.gram != gram || !x.stands(e, line, at) || !x.literals[e.literal].isApart(line, at-int(e.offset)) {
+				continue
+			}
+			dst = append(dst, x.literals[e.literal].branches...)
+			if len(dst)-start > limit { // a line may repeat a literal many times
+				dst = distinct(dst, start)
+				limit += len(dst) - start
 			}
 		}
 	}
 	return dst
+}
+
+// distinct sorts dst[start:], and drops its repeats.
+func distinct(dst []int, start int) []int {
+	if len(dst)-start < 2 {
+		return dst
+	}
+	slices.Sort(dst[start:])
+	return dst[:start+len(slices.Compact(dst[start:]))]
 }
 
 // first returns where the first literal that it meets in a text begins, and the place of its gram.

@@ -1,7 +1,5 @@
 package match
 
-import "slices"
-
 // Set tries many patterns on a line at once. It is safe for concurrent use.
 type Set struct {
 	patterns []*Pattern
@@ -28,22 +26,20 @@ func NewSet(patterns []*Pattern) *Set {
 			s.branches = append(s.branches, member{branch: &p.branches[i], pattern: position})
 		}
 	}
-	var literals []literal
+	needs := needed{places: make(map[literal]int, len(s.branches))}
 	for id := range s.branches {
 		switch b := &s.branches[id]; {
 		case s.fileByOpening(id):
 		case !b.indexed:
 			s.always = append(s.always, id)
 		default:
-			b.met, literals = 1, append(literals, b.needs[0]...)
+			b.met = 1
+			for _, l := range b.needs[0] {
+				needs.add(l, id)
+			}
 		}
 	}
-	s.index = newIndex(literals)
-	for id, b := range s.branches {
-		for i := 0; b.met > 0 && i < len(b.needs[0]); i++ {
-			s.add(id, b.needs[0][i])
-		}
-	}
+	s.index = newIndex(needs.literals)
 	return s
 }
 
@@ -83,11 +79,8 @@ func (s *Set) confirm(dst []int, start int, line []byte, wanted func(position in
 	if dst = s.openings.opened(dst, line); s.always != nil {
 		dst = append(dst, s.always...)
 	}
-	found := dst[start:]
-	if dst = dst[:start]; len(found) > 1 {
-		slices.Sort(found)
-		found = slices.Compact(found)
-	}
+	found := distinct(dst, start)[start:]
+	dst = dst[:start]
 	for _, id := range found {
 		b := &s.branches[id]
 		if (len(dst) == start || dst[len(dst)-1] != b.pattern) && (wanted == nil || wanted(b.pattern)) && b.match(line, b.met) {

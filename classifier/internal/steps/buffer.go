@@ -34,7 +34,10 @@ func view(text []byte) string { return unsafe.String(unsafe.SliceData(text), len
 // appendOutput adds lines, numbered from these on. Lines have no number in their step if inStep is 0.
 func (b *buffer) appendOutput(spans []logtext.Span, number int, inStep int32) {
 	held := len(b.lines)
-	b.lines = slices.Grow(b.lines, len(spans))[:held+len(spans)]
+	if held+len(spans) > cap(b.lines) {
+		b.lines = slices.Grow(b.lines, min(4*held, windowLines-held)+len(spans))
+	}
+	b.lines = b.lines[:held+len(spans)]
 	lines, text := b.lines[held:][:len(spans)], unsafe.Pointer(unsafe.SliceData(b.text))
 	size, count := 0, min(inStep, 1)
 	for i, span := range spans {
