@@ -16,7 +16,7 @@ type branch struct {
 	indexed  bool     // its first choice is long enough for a Set to filter by
 	size     int      // about how many instructions it compiles to
 	captures bool
-	quick    uint32 // a bit for each of the needs that isQuick
+	quick    uint32 // a bit for each need that is worth a look before a compiled automaton runs
 	regexp   *lazyRegexp
 	anchor   anchor
 }
@@ -34,6 +34,11 @@ func parseBranch(expr string) (branch, error) {
 	rarestFirst(needs)
 	b := newBranch(expr, needs, tree.Op == syntax.OpLiteral && f.spellings != nil)
 	b.anchor, b.captures, b.size = anchorOf(tree), tree.MaxCap() > 0, sizeOf(tree)
+	for i, need := range needs {
+		if need.shortest() >= minLiteral && need.isQuick() && !slices.Equal(need, b.anchor.starts) {
+			b.quick |= 1 << i
+		}
+	}
 	return b, nil
 }
 
@@ -61,13 +66,7 @@ func textBranch(text string) branch {
 }
 
 func newBranch(expr string, needs []choice, plain bool) branch {
-	b := branch{needs: needs, plain: plain, indexed: len(needs) > 0 && needs[0].shortest() >= minLiteral, regexp: &lazyRegexp{expr: expr}}
-	for i, need := range needs {
-		if need.isQuick() {
-			b.quick |= 1 << i
-		}
-	}
-	return b
+	return branch{needs: needs, plain: plain, indexed: len(needs) > 0 && needs[0].shortest() >= minLiteral, regexp: &lazyRegexp{expr: expr}}
 }
 
 // match takes the first so many needs as met. It may miss in a line that hasOddFold.
@@ -76,7 +75,7 @@ func (b *branch) match(line []byte, met int) bool {
 		return false
 	}
 	// An automaton reads a line sooner than many literals can be looked for in it.
-	hot := b.regexp.hot() && (met > 0 || !b.indexed || b.anchor.starts != nil)
+	hot := !b.plain && b.regexp.hot() && (met > 0 || !b.indexed || b.anchor.starts != nil)
 	for i := met; i < len(b.needs); i++ {
 		if (!hot || b.quick>>i&1 != 0) && !b.needs[i].in(line) {
 			return false
@@ -87,7 +86,7 @@ func (b *branch) match(line []byte, met int) bool {
 
 // opensCommonly reports whether a branch is better told by the text that it needs than by its opening.
 func (b *branch) opensCommonly() bool {
-	const short, telling = 5, 7
+	const short, telling = 9, 7
 	return b.anchor.starts.shortest() <= short && b.needs[0].shortest() >= telling && b.needs[0].commonness() < b.anchor.starts.commonness()/8
 }
 

@@ -9,7 +9,7 @@ const commonText = ` in the test to tests of tion for build Compiling example ve
 	` [INFO] ubuntu core config linux default command cache client node Tests checking dist server function index value this Downloaded Downloading python` +
 	` /target/ /node_modules/ /site-packages/ /.cargo/registry/ /usr/local/ /builds/ common local user found root Users include main path util start Data` +
 	` failed passed Receiving Resolving process result install json Using Type group files empty only code repo check line seconds PASS PASSED library windows false` +
-	` Installing backend debug directory data class should create link Running system true null Error: ERROR find started read request compiler export` +
+	` Executed Executing Installing backend debug directory data class should create link Running system true null Error: ERROR find started read request compiler export` +
 	` internal work format init size when Build property plugin Setting feature source using status Default Task standard Unpacking Check session` +
 	` Exception: exception: method DEBUG connection Preparing parent Version master query string runtime stream list registry done match installed` +
 	` Time: Time elapsed System execute module warn parallel versions private dependency previously platform update localhost Object because skipped SKIP` +
@@ -50,6 +50,10 @@ func weight(b byte) int { return int(weights[b]) }
 
 // commonness guesses how often a gram occurs in a log.
 func commonness(gram uint32) int {
+	const spaces = caseBits32 >> 8
+	if gram&0xffffff == spaces || gram>>8 == spaces {
+		return 100_000
+	}
 	return weight(byte(gram))*weight(byte(gram>>8))*weight(byte(gram>>16))*weight(byte(gram>>24)) + 1000*int(ranks()[hash(gram)>>(32-commonBits)])
 }
 

@@ -3,6 +3,7 @@ package tools
 // What shells, wrappers and system tools print once something else has failed.
 func init() {
 	on(`^\W*(?:\w+: )?(\d+) (?:of \d+ )?(?:tests?|specs?|scenarios?|examples?|test cases?) (?:failed|FAILED)\b|^\d+ scenarios? \((\d+) failed`, tally)
+	on(`^\W*(?:\w+: )?(\d+) (?:of \d+ )?(?:test|spec|scenario|example|test case)s? \(.*\) (?:failed|FAILED)\b`, tally)
 	wrapUp(
 		`^(Error: )?Process completed with exit code`, `^(Error: )?The operation was canceled`,
 		`(?i)^\W*(error\W+)?(the )?(process|command|script|job|task|step|build|child_process)\b.*\b(exit(ed)?|return(ed)?)( with)?( non-zero)?( exit| error)? (code|status):? -?\d+\W*$`,

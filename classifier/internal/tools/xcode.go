@@ -13,7 +13,7 @@ func init() {
 	})
 	on(`^ +✗ (\w+), (.+)`, func(l *log, at int, m []string) { l.report(Finding{Test: m[1], At: at, From: at, Message: m[2]}) })
 	on(`^❌ +\S+:\d+:\d+: `, func(l *log, at int, _ []string) { l.complaint(at, at+3) })
-	on(`\bExecuted \d+ tests?, with (\d+) failures?`, func(l *log, at int, m []string) {
+	on(`^\s*Executed \d+ tests?, with (\d+) failures?`, func(l *log, at int, m []string) {
 		if m[1] != "0" { // it counts assertions, not tests
 			l.report(Finding{Kind: Tally, Count: 1, At: at, From: at})
 		}

@@ -46,7 +46,7 @@ func Of(line string) Traits {
 	if hasAnyPrefix(text, "W: ", "⚠") {
 		traits = Warning
 	}
-	const longestRead = 400
+	const longestRead = 600
 	words := lexicon()
 	text = text[:min(len(text), longestRead)]
 	for start, position := 0, 0; start < len(text); start++ {
