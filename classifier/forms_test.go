@@ -3,6 +3,7 @@ package classifier
 import (
 	"bytes"
 	"compress/gzip"
+	"fmt"
 	"io"
 	"reflect"
 	"strings"
@@ -62,6 +63,20 @@ func TestAFailureIsFoundOnceWhereverALongStepIsCut(t *testing.T) {
 		if len(got.Failures) != 1 || got.Failures[0].Test != "TestTotal" || got.Cause.Number != before+6 {
 			t.Errorf("after %d lines: %+v", before, got.Failures)
 		}
+	}
+}
+
+func TestALongStepGivesTheSameResultWithTimestamps(t *testing.T) {
+	var build strings.Builder
+	for i := 0; build.Len() < 7<<20; i++ {
+		if build.WriteString(strings.Repeat("compiled ", 10) + "it\n"); i%9000 == 0 {
+			fmt.Fprintf(&build, "--- FAIL: Test%d (0.00s)\n    cart_test.go:12: got 3, want 4\n", i)
+		}
+	}
+	log := failedStep(build.String())
+	want, got := classify(t, builtinOnly(), log, Job{}), classify(t, builtinOnly(), stamped(log), Job{})
+	if len(want.Tests) != strings.Count(log, "--- FAIL") || !reflect.DeepEqual(got, want) {
+		t.Errorf("got %+v, want %+v", got.Failures, want.Failures)
 	}
 }
 

@@ -20,6 +20,8 @@ var (
 		`still (?:unavailable|unreachable|down)|(?:out of|too many|exhausted(?: all)?) (?:retries|attempts)`)
 	// findsNoPackage recognises a package manager that had no index to look in, or was asked for the wrong name.
 	findsNoPackage = match.Lazily(`(?i)from versions: none|no installation candidate|no such package|unable to (?:locate package|select packages)|package was not found|failed to find package|no match for argument|no match was found|not found in any repo|no results matching|no provider of|no package called|unable to find package`)
+	// findsNothing recognises a server that answered, and lacks what was asked for.
+	findsNothing = match.Lazily(`(?i)(?:failed to|cannot|could not|unable to) (?:find|locate)|not ?found|does not exist|no such`)
 	// hasTriesLeft recognises the warning of a retry other than the last.
 	hasTriesLeft = match.Lazily(`Retry\(total=[1-9]|[1-9] retries left`)
 	// isReasonless recognises an error that gives no reason of its own, and so leaves the one before it standing.
@@ -70,7 +72,7 @@ func (e *ending) diedOf(i int) bool {
 		complains := s.traits.Any(loud | wording.Trouble)
 		switch {
 		case s.rule != nil, s.text == "Caused by:":
-		case s.weight() >= troubled && isTestResult(s.text) && !broken, !final && e.explains(j) && isOutdated(s.text):
+		case s.weight() >= troubled && isTestResult(s.text) && !broken, !final && e.explains(j) && (isOutdated(s.text) || findsNothing(s.text) && !findsNoPackage(s.text)):
 			return false
 		case joinsExceptions(s.text) && (chained || fault.traits.Any(wording.Exception) && strings.Contains(s.text, "above")):
 			chained = true

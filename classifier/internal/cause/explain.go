@@ -96,7 +96,7 @@ func (v *view) mentionsDownload(from, to int) bool {
 	return slices.ContainsFunc(v.lines[from:to+1], func(line steps.Line) bool { return isDownload(line.Text) })
 }
 
-var isDownload = match.Lazily(`(?i)download|urlretrieve|from_pretrained|load_dataset|\bpull|\bclone|install`)
+var isDownload = match.Lazily(`(?i)download|\bfetch_|urlretrieve|from_pretrained|load_dataset|\bpull|\bclone|install`)
 
 // isInQuotes reports whether a rule matches a line only within its quotation marks.
 func isInQuotes(text string, rule *known.Rule) bool {

@@ -3,9 +3,9 @@ package logtext
 import "bytes"
 
 // plainLines copies lines from raw to the spare capacity of text, which must
-// have room for all of raw, and notes each in spans. It drops colours and line
-// ends. It stops at a line with "^[", or with anything but printable ASCII,
-// tabs and common symbols; and it may stop near the end of raw.
+// have room for all of raw, and notes each in spans. It drops colours, and may
+// leave line ends between the spans. It stops at a line with "^[", or with anything but printable ASCII,
+// tabs and common symbols; and it may stop near the end of raw or of spans.
 var plainLines = plainLinesPortable
 
 func plainLinesPortable(text, raw []byte, spans []Span) (read, lines int) {

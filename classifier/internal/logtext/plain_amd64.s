@@ -20,6 +20,8 @@ GLOBL space<>(SB), RODATA|NOPTR, $1
 	VPXOR     Y0, Y1, Y0     \
 	VPMOVMSKB Y0, mask
 
+// SI reads raw, DI writes text, R11 is the start of text and R9 that of spans.
+//
 // func plainLinesAVX2(text []byte, raw []byte, spans []Span) (read, lines int)
 TEXT ·plainLinesAVX2(SB), NOSPLIT, $0-88
 	MOVQ text_base+0(FP), R11
@@ -67,44 +69,43 @@ closer:
 	INCL    BX
 
 ended:
-	SUBQ R11, R14
-	MOVL R13, (R9)(DX*8)
-	MOVL R14, 4(R9)(DX*8)
-	INCQ DX
-	LEAQ 1(SI)(BX*1), R12
-	LEAQ 1(DI)(BX*1), R13
-	SUBQ R11, R13
-	BTRQ BX, CX
+	SUBQ  R11, R14
+	MOVL  R13, (R9)(DX*8)
+	MOVL  R14, 4(R9)(DX*8)
+	INCQ  DX
+	LEAQ  1(SI)(BX*1), R12
+	LEAQ  1(DI)(BX*1), R13
+	SUBQ  R11, R13
+	BTRQ  BX, CX
 	TESTQ CX, CX
-	JNZ  closer
-	JMP  next
+	JNZ   closer
+	JMP   next
 
-feed:
-	INCQ SI
-	MOVQ SI, R12
-	MOVL R13, (R9)(DX*8)
-	MOVQ DI, R13
-	SUBQ R11, R13
-	MOVL R13, 4(R9)(DX*8)
-	INCQ DX
-	JMP  scan
-
+	// From here on, SI and DI stand at the byte in question, and the next block begins after it.
 other:
 	ADDQ    BX, SI
 	ADDQ    BX, DI
 	MOVBLZX AX, AX
-	CMPB AX, $'\r'
-	JNE  colour
+	CMPB    AX, $'\r'
+	JNE     colour
 
 carriage:
-	INCQ SI
-	CMPB (SI), $'\n'
-	JEQ  feed
-	CMPB (SI), $'\r'
-	JNE  done
 	CMPQ SI, R8
-	JLE  carriage
-	JMP  done
+	JGT  done
+	INCQ SI
+	CMPB (SI), $'\r'
+	JEQ  carriage
+	CMPB (SI), $'\n'
+	JNE  done
+	MOVQ DI, R14
+	INCQ SI
+	MOVQ SI, R12
+	SUBQ R11, R14
+	MOVL R13, (R9)(DX*8)
+	MOVL R14, 4(R9)(DX*8)
+	MOVQ R14, R13
+	INCQ DX
+	JMP  scan
 
 colour:
 	CMPW (SI), $0x5b1b            // ESC [

@@ -104,7 +104,7 @@ func stampLength(text []byte) int {
 			i++
 		}
 	}
-	if rest := text[i:]; fits(rest, " 00O") || fits(rest, " 00E") {
+	if rest := text[i:]; (fits(rest, " 00O") || fits(rest, " 00E")) && (len(rest) == 4 || rest[4] == ' ' || rest[4] == '+') {
 		return min(i+5, len(text))
 	}
 	return pastSpace(text, i)

@@ -43,7 +43,7 @@ func TestALineIsWhatATerminalWouldShow(t *testing.T) {
 	} {
 		// Later lines take a shorter way than the first few.
 		for _, before := range []int{0, 2 * linesToTell} {
-			log := strings.Repeat("x\n", before) + raw + "\n" + strings.Repeat("y", 40)
+			log := strings.Repeat("x\n", before) + raw + "\n" + strings.Repeat("y", 80)
 			if got := lines(t, strings.NewReader(log))[before]; got != want {
 				t.Errorf("%.60q gives %q, want %q", raw, got, want)
 			}
@@ -68,6 +68,25 @@ T 01O+another stream
 	}
 }
 
+func TestEveryByteIsCleanedAlikeAtEveryPlaceInABlock(t *testing.T) {
+	var body []byte
+	for b := range 256 {
+		for at := range 70 {
+			body = append(append(append(body, strings.Repeat("x", at)...), byte(b)), "y\n"...)
+		}
+	}
+	checkCleaning(t, body)
+}
+
+func TestAContinuedLineIsJoinedAcrossReads(t *testing.T) {
+	const pair = "2026-01-21T09:47:05.094269Z 01O one \n2026-01-21T09:47:05.094269Z 01O+line\n"
+	const pairs = 3 * readSize / len(pair)
+	got := lines(t, strings.NewReader(strings.Repeat("a preface\n", 9)+strings.Repeat(pair, pairs)))[9:]
+	if want := slices.Repeat([]string{"one line", ""}, pairs); !slices.Equal(got, want) {
+		t.Errorf("got %q", slices.Compact(slices.Sorted(slices.Values(got))))
+	}
+}
+
 func TestAHugeLineKeepsBothEndsAndCountsOnce(t *testing.T) {
 	got := lines(t, strings.NewReader("first\nopening "+strings.Repeat("filler ", bufferSize)+"closing\nlast"))
 	if len(got) != 3 || len(got[1]) > MaxLine || !strings.HasPrefix(got[1], "opening ") || !strings.HasSuffix(got[1], " closing") || got[2] != "last" {
@@ -85,7 +104,8 @@ func TestABrokenDownloadIsNoEndOfTheLog(t *testing.T) {
 // checkCleaning holds for any bytes.
 func checkCleaning(t *testing.T, body []byte) {
 	// The opening keeps the body from being taken for another encoding.
-	log := append([]byte(strings.Repeat("an ordinary opening\n", 4)), append(body, '\n')...)
+	// The ending keeps it from the end of the buffer, where lines are cleaned one by one.
+	log := slices.Concat([]byte(strings.Repeat("an ordinary opening\n", 5)), body, []byte(strings.Repeat("\nan ordinary ending", 5)+"\n"))
 	got := lines(t, bytes.NewReader(log))
 	if len(got) != bytes.Count(log, []byte("\n")) {
 		t.Fatalf("%q gives %d lines", body, len(got))
@@ -95,14 +115,24 @@ func checkCleaning(t *testing.T, body []byte) {
 			t.Fatalf("%q gives the line %q", body, line)
 		}
 	}
+	fastest := plainLines
+	defer func() { plainLines = fastest }()
+	for _, plainLines = range []func(_, _ []byte, _ []Span) (int, int){plainLinesPortable, noPlainLines} {
+		if other := lines(t, bytes.NewReader(log)); !slices.Equal(other, got) {
+			t.Fatalf("%q gives %q, but the slower way %q", body, got, other)
+		}
+	}
+	plainLines = fastest
 	if crlf := lines(t, iotest.OneByteReader(bytes.NewReader(bytes.ReplaceAll(log, []byte("\n"), []byte("\r\n"))))); !slices.Equal(crlf, got) {
 		t.Fatalf("%q gives %q, but with CRLF %q", body, got, crlf)
 	}
 }
 
+func noPlainLines(_, _ []byte, _ []Span) (read, lines int) { return 0, 0 }
+
 var fragments = []string{
 	"\n", "\n", "\r", "\b", "\t", " ", "\x00", "\x7f", "\x85", "\xff", "\xe2", "\xe2\x96", "█", "é", "\ufeff", "\x1b", "\x1b[", "\x1b[0m", "\x1b[1;31m",
-	"\x1b[2K", "\x1b[1G", "\x1b]0;", "\x07", "\x1b[8mha:", "^[[", "31m", "word", "some longer plain text, to fill a block or two", "[", "#1 2.3 ",
+	"\x1b[2K", "\x1b[1G", "\x1b]0;", "\x07", "\x1b[8mha:", "^[[", "^^", "\xc3", "nl", "2026-01-21T09:47:05.094269Z 01O", "+", "31m", "word", "some longer plain text, to fill a block or two", "[", "#1 2.3 ",
 	"12:00:00 ", "2026-03-04T10:00:00.1234567Z ", "job\tstep\t", "travis_fold:start:", "web-1 | ", "a:test: ", `{"Time":"","Action":"","Output":"\u001b"}`,
 }
 

@@ -2,6 +2,7 @@ package match
 
 import (
 	"math/rand/v2"
+	"reflect"
 	"regexp"
 	"slices"
 	"strings"
@@ -32,6 +33,13 @@ func agree(t *testing.T, exprs, lines []string) (matches int) {
 		automata = append(automata, newAutomaton(re.String()))
 	}
 	sifted := sift(set, lines)
+	if hasAVX2 {
+		hasAVX2 = false
+		portable := sift(set, lines)
+		if hasAVX2 = true; !reflect.DeepEqual(portable, sifted) {
+			t.Fatalf("%q on %q: the sieve finds %v, but without AVX2 %v", exprs, lines, sifted, portable)
+		}
+	}
 	for i, line := range lines {
 		got := set.Match([]byte(line), nil)
 		if line != "" && !slices.Equal(sifted[i], got) {
@@ -73,6 +81,8 @@ var awkward = []struct{ expr, line string }{
 	{"bad \ufffd byte", "bad \xff byte"},
 	{`\bE(?:CONNRESET|CONNREFUSED|AI_AGAIN)\b`, "code EAI_AGAIN"},
 	{`HTTP 50[234]`, "HTTP 503"},
+	{`status\W+50[234]`, "1503, status: 503"},
+	{`\d tests?, \d failed`, "4 tests, 9 failed"},
 	{`EOF`, "EOF"},
 	{`FAIL`, "FAIL"},
 	{`ok`, "ok"},
@@ -99,6 +109,17 @@ func TestAwkwardPatternsMatchAtEveryOffset(t *testing.T) {
 		}
 		if n := agree(t, []string{c.expr}, lines); n != len(lines) {
 			t.Errorf("%q matched %d of %d lines", c.expr, n, len(lines))
+		}
+	}
+}
+
+func TestALineMayEndAtAnyPlaceInAPage(t *testing.T) {
+	set, memory := NewSet([]*Pattern{Text("EOF"), Text("connection reset")}), make([]byte, 3<<12)
+	for end := 40; end < len(memory); end++ {
+		line := memory[end-40 : end]
+		copy(line, "read: connection reset by peer, then EOF")
+		if whole, cut := set.Match(line, nil), set.Match(line[:len(line)-1], nil); len(whole) != 2 || !slices.Equal(cut, []int{1}) {
+			t.Fatalf("at %d: %v, and without the last byte %v", end, whole, cut)
 		}
 	}
 }

@@ -14,6 +14,9 @@ import (
 // literals across them, so that most cost no more than a look at their opening.
 func (s *Set) Sift(w *steps.Window, from, to int) iter.Seq2[int, Candidate] {
 	return func(yield func(int, Candidate) bool) {
+		for from < to && w.Lines[to-1].Text == "" {
+			to--
+		}
 		if from >= to {
 			return
 		}
@@ -76,8 +79,8 @@ type sieve struct {
 // sieve covers the text up to the end of the last line.
 func (s *Set) sieve(text []byte, last string) sieve {
 	v := sieve{set: s, text: text}
-	if end := v.offset(last) + uintptr(len(last)); last != "" && end <= uintptr(len(text)) {
-		v.text = text[:end]
+	if at := v.offset(last); at < uintptr(len(text)) {
+		v.text = text[:min(int(at)+len(last), len(text))]
 	}
 	return v
 }

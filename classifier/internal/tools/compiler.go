@@ -14,7 +14,7 @@ func init() {
 	wrapUp(
 		`^\S*make(\.exe)?(\[\d+\])?: (\*\*\* (\[|Waiting for)|(Leaving|Entering) directory|Target .* not remade)`, `recipe for target .* failed$`,
 		`^ninja: build stopped`, `^\d+ (warnings? and \d+ )?errors?( generated\.)?$`, `^compilation terminated`, `error: ld returned \d`,
-		`^-- Configuring incomplete`, `^See also "`, `^Call Stack \(most recent`, `^ +(Build|CMake) step for \S+ failed`, `^CMake Error at \S+FetchContent`)
+		`^-- Configuring incomplete`, `^-- Running vcpkg install - failed`, `^CMake Error: CMAKE_\w+_COMPILER not set, after`, `^See also "`, `^Call Stack \(most recent`, `^ +(Build|CMake) step for \S+ failed`, `^CMake Error at \S+FetchContent`)
 	success(`^-- Build files have been written`)
 }
 

@@ -21,6 +21,7 @@ func init() {
 		`^error building image: error building stage: failed to execute command`, `^See 'docker \w+ --help'`,
 		`^fatal: Could not read from remote repository`, `^fatal: [Tt]he remote end hung up unexpectedly`, `^Please make sure you have the correct access`, `^and the repository exists`,
 		`^ERROR: (Maximum checkout retry|Error (fetching|cloning) remote repo)`, `^Giving up\.`, `: exit status \d+$`, `^Execution halted`, `^Trying other mirror`, `^Failures$`, `^FATAL: invalid argument`, `^(GitLab failure reason|Buildkite [a-z ]+): \S+$`, `^ERROR: Job failed: canceled`, `^Sending interrupt signal`,
+		`^Recording test results$`, `^No test report files were found`, `^\[Checks API\] No suitable`,
 		`exited with code \d+\. .*logs? above`, `^Executing the custom container implementation failed`, `failed to run script step: .*exit code`,
 		`^fatal: expected '(packfile|acknowledgments)'`, `^errors pretty printing info$`, `^ERROR: Timeout after \d+ minutes$`, `^nox > Session \S+ failed`, `^FAILED: (\[code=\d+\] )?\S*-stamp/`, `^<><> Error report`, `^\[!\] Exit status of command`,
 		`^(The run was canceled|The strategy configuration was canceled|Canceling since a higher priority|The job was canceled because)`)

@@ -35,7 +35,7 @@ var vocabulary = map[Traits]string{
 	Assertion: `assert, asserts, assertion, asserting, expect, expected, expecting, expectation, want, wanted, got, actual,
 		should, mock, mocked, fake, simulated, injected, stub`,
 	Advice: `if you, if this, if it, if the, please, see, for more, for help, try, hint, help, note, tip, visit, run with,
-		re-run, rerun, you can, you may, you might, this is, this may, this can, this error, this usually, this could, make sure,
+		re-run, rerun, you can, you may, you might, this is, this may, this can, this error, this usually, this could, make sure, close this, close the, close all,
 		check your, check the, in most cases, to see, is the, learn more, read more, consider, perhaps, maybe`,
 }
 

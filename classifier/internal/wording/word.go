@@ -66,8 +66,8 @@ func (w word) inContext(traits, sofar Traits) Traits {
 	if traits.Any(Warning) && (!w.isLabel() || w.position > 3 || sofar.Any(Error)) {
 		traits &^= Warning
 	}
-	if traits.Any(Retry) && (strings.HasSuffix(w.line[:w.start], "after 1 ") || strings.HasSuffix(w.line[:w.start], "before ") && sofar.Any(Advice)) {
-		traits &^= Retry // a count of tries, or advice to the reader
+	if traits.Any(Retry) && (strings.HasSuffix(w.line[:w.start], "after 1 ") || strings.HasSuffix(w.line[:w.start], "while ") || strings.HasSuffix(w.line[:w.start], "before ") && sofar.Any(Advice)) {
+		traits &^= Retry // a count of tries, the try that failed, or advice to the reader
 	}
 	if traits.Any(Advice) && w.position > 2 {
 		traits &^= Advice
