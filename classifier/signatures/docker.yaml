@@ -20,7 +20,7 @@
     - 'failed to (?:receive status|solve|list workers|dial gRPC): .*(?:error reading from server: EOF|graceful_stop|transport is closing)'
     - 'failed to (?:create|start) (?:shim task|shim|task for container): .*(?:ttrpc: closed|context deadline exceeded)'
     - 'could not find an available, non-overlapping IPv4 address pool|all predefined address pools have been fully subnetted|Error response from daemon: (?:i/o timeout|context deadline exceeded|grpc: the connection is unavailable|layer does not exist)'
-    - 'dial unix (?:///)?(?:/var)?/run/(?:containerd|buildkit)/\S+ (?:connect: connection refused|timeout)|ttrpc: closed'
+    - 'dial unix[ :](?://)?(?:/var)?/run/(?:containerd|buildkit)/\S+ (?:connect: connection refused|timeout)|ttrpc: closed'
     - 'failed to solve: (?:DeadlineExceeded|Unavailable): |error creating overlay mount to .*: device or resource busy|parent snapshot \S+ does not exist'
   match:
     - 'Cannot connect to the Docker daemon at unix:///var/run/docker.sock. Is the docker daemon running?'
@@ -31,6 +31,7 @@
     - 'failed to create shim task: ttrpc: closed: unknown'
     - 'Error response from daemon: all predefined address pools have been fully subnetted'
     - 'Error while dialing: dial unix /run/containerd/containerd.sock: connect: connection refused'
+    - 'Error while dialing: dial unix:///run/containerd/containerd.sock: timeout'
     - 'ERROR: failed to solve: DeadlineExceeded: context deadline exceeded'
   reject:
     - 'permission denied while trying to connect to the Docker daemon socket'

@@ -173,11 +173,12 @@ func (e *ending) findRules(from, to int) {
 func (e *ending) unwrap() {
 	for i, reach := len(e.said)-2, 12; i >= 0 && reach > 0; i-- {
 		s, next := &e.said[i], e.said[i+1]
-		if (s.traits | next.traits).Any(wording.Quote | wording.Frame) {
+		inGutter := !s.traits.Any(wording.Quote) && hasGutter(s.text) && hasGutter(next.text)
+		if !inGutter && (s.traits | next.traits).Any(wording.Quote|wording.Frame) {
 			continue
 		}
 		reach--
-		rest := strings.TrimLeft(next.text, "│ ")
+		rest := strings.TrimLeft(next.text, "│| ")
 		goesOn := len(rest) < len(next.text) || len(s.text) <= 80 && s.traits.Any(loud) && rest != "" && rest[0] >= 'a' && rest[0] <= 'z'
 		if width := len(s.text); next.at != s.at+1 || width < 60 || width > 125 || !goesOn || s.rule != nil || next.rule != nil {
 			continue
@@ -190,6 +191,9 @@ func (e *ending) unwrap() {
 		}
 	}
 }
+
+// hasGutter recognises the bar behind which PowerShell wraps a message.
+func hasGutter(text string) bool { return strings.HasPrefix(text, "     | ") }
 
 // failures returns what the ending shows: nothing, one failure, or a known one beside another.
 func (e *ending) failures() []*Failure {

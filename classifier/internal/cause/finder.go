@@ -116,5 +116,5 @@ func (f *Finder) appliesToJob(rule *known.Rule) bool { return f.applies(rule, ""
 
 // isAftermath recognises, by its title, a step that reports or cleans up after a failure.
 var isAftermath = match.Lazily(`(?i)^Run (?:\S*(?:upload|report|publish|junit|codecov|coveralls|slack|notify|summary)\S*@|` +
-	`(?:sudo )?(?:cat|tail|ls|rm|cp|mv|tar|zip|find|kill|dmesg|nvidia-smi|journalctl|kubectl (?:logs|describe|get|delete)|kind (?:delete|export)|` +
+	`(?:sudo )?(?:cat|tail|ls|rm|cp|mv|tar|zip|find|kill|df|du|free|s?ccache (?:-s|--show-stats)|dmesg|nvidia-smi|journalctl|kubectl (?:logs|describe|get|delete)|kind (?:delete|export)|` +
 	`docker(?:[ -]compose)?(?: -f \S+)* (?:logs|down|stop|rm|ps|cp))\b|\S*(?:clean-?up|tear-?down|(?:collect|dump|upload)[-_]))`)

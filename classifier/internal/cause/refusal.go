@@ -89,7 +89,14 @@ var (
 
 // onlyMentions reports whether a line has a fault's words for its subject, and is no report of that fault.
 func onlyMentions(text string, rule *known.Rule) bool {
-	return isLintFinding(text) || (hasPosition(text) || namesText(text) && !strings.Contains(text, "://") || isRemark(text)) && isInQuotes(text, rule)
+	return isLintFinding(text) || (hasPosition(text) || namesText(text) && !strings.Contains(text, "://") || isRemark(text) || rule.Machine && isDumpedValue(text)) && isInQuotes(text, rule)
+}
+
+// isDumpedValue reports whether a line lies deep within a listing of data, and speaks of no failure outside its quotation marks.
+func isDumpedValue(text string) bool {
+	const depth = 8
+	outside, _ := wording.SplitQuotes(text)
+	return wording.Indent(text) >= depth && !passesOn(outside) && !strings.Contains(strings.ToLower(outside), "message")
 }
 
 // isRemark reports whether the words around a quotation make a sentence of their own, about neither a failure nor a transfer.

@@ -13,7 +13,8 @@ var (
 	// isComparison recognises a check that reports what it found instead.
 	isComparison = match.Lazily(`(?i)\b(?:expected|wanted|want|should)\b.*\b(?:got|but|received|actual)\b|\bgot\b.*\b(?:expected|want)|\bassert`)
 	// countsBytes recognises the comparison with which a tool reports a download cut short.
-	countsBytes = match.Lazily(`Content-Length|\d bytes`)
+	countsBytes    = match.Lazily(`Content-Length|\d bytes`)
+	killsForMemory = match.Lazily(`Reason: +OOMKilled|reason: +"?OOMKilled`)
 	// stagesFault recognises a program that announces a fault of its own making.
 	stagesFault = match.Lazily(`(?i)\b(?:inject|simulat)(?:ing|ed)\b.*(?:fault|fail|error|outage|full)|/dev/full`)
 )
@@ -39,7 +40,7 @@ func (e *ending) transient() (fault int, kind Kind, found bool) {
 	switch s := e.said[fault]; {
 	case e.Outcome == steps.Interrupted && !s.rule.Machine:
 		return 0, Error, false
-	case isOwnLimit(s.text), isOwnLimit(e.said[last].text), isComparison(s.text) && !countsBytes(s.text), marksFailedTest(s.text), e.isStaged(s.at), !s.rule.Machine && e.isRefused(fault):
+	case isOwnLimit(s.text), isOwnLimit(e.said[last].text), isComparison(s.text) && !countsBytes(s.text), marksFailedTest(s.text), e.isStaged(s.at), e.outgrewMemory(s.at), !s.rule.Machine && e.isRefused(fault):
 		return 0, Error, false
 	case e.failedBefore(fault), e.endedBefore(fault):
 		e.said = e.said[:fault] // the rest is aftermath
@@ -89,6 +90,12 @@ func (e *ending) clearest(last int) int {
 
 func (e *ending) isStaged(at int) bool {
 	return stagesFault(e.text(at)) || stagesFault(e.text(at-1)) || stagesFault(e.text(at-2))
+}
+
+// outgrewMemory reports whether a container of the job was killed for its memory just before a line.
+func (e *ending) outgrewMemory(at int) bool {
+	const reach = 10
+	return slices.ContainsFunc(e.lines[max(at-reach, 0):at], func(line steps.Line) bool { return killsForMemory(line.Evidence()) })
 }
 
 // isRefused reports whether the ending holds a permanent refusal, which outweighs any passing fault.

@@ -110,8 +110,14 @@ func stampLength(text []byte) int {
 	return pastSpace(text, i)
 }
 
-// clockLength measures "14:32:14 " or "[14:32:14] ".
+// clockLength measures "14:32:14 ", "[14:32:14] " or the "[14:32:14]: ▸ " of fastlane.
 func (p *prefixes) clockLength(text []byte) int {
+	if fits(text, "[00:00:00]:") {
+		if HasPrefix(text[11:], " ▸ ") {
+			return 11 + len(" ▸ ")
+		}
+		return pastSpace(text, 11)
+	}
 	if fits(text, "[00:00:00]") {
 		return pastSpace(text, 10)
 	}

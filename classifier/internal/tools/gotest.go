@@ -92,15 +92,21 @@ func goMessage(l *log, from, to int) int {
 
 // goPackage notes a package that failed with no test to blame, as after os.Exit in TestMain.
 func goPackage(l *log, at int, _ []string) {
+	const firstPackageReach = 4 // nothing marks where the first package's output begins
 	previous := l.last(at-reach, at-1, func(text string) bool {
 		return strings.HasPrefix(text, "ok  \t") || strings.HasPrefix(text, "FAIL\t")
 	})
-	if l.first(max(previous+1, at-reach), at, holds("--- FAIL", "panic: ", "fatal error: ", "=== FAIL")) >= 0 || previous < 0 {
+	from := max(previous+1, at-reach)
+	ranTests := l.last(from, at-1, func(text string) bool { return text == "FAIL" }) >= 0
+	if l.first(from, at, holds("--- FAIL", "panic: ", "fatal error: ", "=== FAIL")) >= 0 || previous < 0 && ranTests {
 		l.report(Finding{Kind: Tally, Count: 1, At: at, From: at})
 		return
 	}
-	if l.last(previous+1, at-1, func(text string) bool { return text == "FAIL" }) < 0 {
-		l.report(Finding{Kind: Crash, At: or(l.explain(previous+1, at-1), at), From: previous + 1, To: at, SetUp: true})
+	if previous < 0 {
+		from = max(at-firstPackageReach, 0)
+	}
+	if !ranTests {
+		l.report(Finding{Kind: Crash, At: or(l.explain(from, at-1), at), From: from, To: at, SetUp: true})
 	}
 }
 

@@ -23,7 +23,7 @@ func init() {
 		`^ERROR: (Maximum checkout retry|Error (fetching|cloning) remote repo)`, `^Giving up\.`, `: exit status \d+$`, `^Execution halted`, `^Trying other mirror`, `^Failures$`, `^FATAL: invalid argument`, `^(GitLab failure reason|Buildkite [a-z ]+): \S+$`, `^ERROR: Job failed: canceled`, `^Sending interrupt signal`,
 		`^Recording test results$`, `^No test report files were found`, `^\[Checks API\] No suitable`,
 		`exited with code \d+\. .*logs? above`, `^Executing the custom container implementation failed`, `failed to run script step: .*exit code`,
-		`^fatal: expected '(packfile|acknowledgments)'`, `^errors pretty printing info$`, `^ERROR: Timeout after \d+ minutes$`, `^nox > Session \S+ failed`, `^FAILED: (\[code=\d+\] )?\S*-stamp/`, `^<><> Error report`, `^\[!\] Exit status of command`,
+		`^fatal: expected '(packfile|acknowledgments)'`, `^errors pretty printing info$`, `^ERROR: Timeout after \d+ minutes$`, `^nox > Session \S+ failed`, `^FAILED: (\[code=\d+\] )?\S*-stamp/`, `^<><> Error report`, `^\[!\] (Exit status of command|.* Exit status: \d+$)`,
 		`^(The run was canceled|The strategy configuration was canceled|Canceling since a higher priority|The job was canceled because)`)
 	success(`^#\d+ DONE `, `^Successfully (built|tagged) `, `^Fetched [\d.,]+ \w+ in `, `^Setting up \S+ \(`, ` saved \[\d+`,
 		`^Status: (Downloaded newer image|Image is up to date)`, `^Resolving deltas: 100%.*done`, `^HEAD is now at `, `^Login Succeeded`,
