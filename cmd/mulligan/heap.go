@@ -13,11 +13,12 @@ func tuneHeap(files int) (undo func()) {
 		return func() {}
 	}
 	const many = 50
-	if files >= many {
-		preferHugePages(40 << 20)
-	}
 	megabytes := 30 + 24*min(runtime.GOMAXPROCS(0), files)
 	percent, limit := debug.SetGCPercent(400), debug.SetMemoryLimit(int64(megabytes)<<20)
+	if files >= many { // the heap will reach its bound anyway
+		debug.SetGCPercent(-1)
+		preferHugePages(40 << 20)
+	}
 	return func() {
 		debug.SetGCPercent(percent)
 		debug.SetMemoryLimit(limit)
