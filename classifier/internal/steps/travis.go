@@ -27,6 +27,7 @@ func (t *travis) read(s *splitter, text []byte) bool {
 		s.finish(Interrupted)
 		s.muted = true
 	case hasAnyPrefix(text, "Done. Your build exited with", "Your build has been stopped"):
+		s.step.Cleanup = s.failed // only the commands of after_failure and after_script get no status
 		s.finish(Unclear)
 	case hasAnyPrefix(text, "Worker information", "Build system information", "Using worker: "):
 	default:
