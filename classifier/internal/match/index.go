@@ -4,7 +4,6 @@ import "math/bits"
 
 const (
 	minLiteral = 3 // a shorter literal would fill the table
-
 	caseBits32 = 0x20202020
 )
 

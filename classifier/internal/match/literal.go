@@ -176,7 +176,20 @@ func lower(b byte) byte {
 // hasOddFold reports whether text holds one of the two characters beyond ASCII
 // that (?i) takes for an ASCII letter: the Kelvin sign and the long s.
 // Literals say nothing about such text.
-func hasOddFold(text []byte) bool {
-	return bytes.IndexByte(text, "\u212a"[2]) >= 0 && bytes.Contains(text, []byte("\u212a")) ||
-		bytes.IndexByte(text, "\u017f"[0]) >= 0 && bytes.Contains(text, []byte("\u017f"))
+func hasOddFold(text []byte) bool { return oddFoldIn(text) >= 0 }
+
+// oddFoldIn returns the place of the first such character, or -1.
+func oddFoldIn(text []byte) int {
+	const kelvin, longS = "\u212a", "\u017f"
+	first := bytes.Index(text, []byte(longS))
+	if first >= 0 {
+		text = text[:first]
+	}
+	// The first byte of the Kelvin sign also begins every box and tick.
+	if bytes.IndexByte(text, kelvin[2]) >= 0 {
+		if at := bytes.Index(text, []byte(kelvin)); at >= 0 {
+			return at
+		}
+	}
+	return first
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/mulligan-ci/mulligan/classifier/internal/steps"
 )
 
-// Sift yields the position of each line of evidence from from up to to that a
+// Sift yields the position of each line of evidence in w.Lines[from:to] that a
 // pattern may match, in order. If the lines lie in the window's text, it looks for
 // literals across them, so that most cost no more than a look at their opening.
 func (s *Set) Sift(w *steps.Window, from, to int) iter.Seq2[int, Candidate] {
@@ -37,7 +37,7 @@ func (s *Set) Sift(w *steps.Window, from, to int) iter.Seq2[int, Candidate] {
 	}
 }
 
-// AnyIn reports whether a wanted pattern matches a line of evidence from from up to to.
+// AnyIn reports whether a wanted pattern matches a line of evidence in w.Lines[from:to].
 func (s *Set) AnyIn(w *steps.Window, from, to int, wanted func(position int) bool) bool {
 	var room [4]int
 	for _, candidate := range s.Sift(w, from, to) {
@@ -159,7 +159,10 @@ func (v *sieve) seek(from, end uintptr) {
 	if v.from, v.next, v.gram, v.found = from, from+uintptr(start), from+uintptr(gram), found; !found {
 		v.next = from + uintptr(len(text))
 	}
-	if v.set.foldsOddly && hasOddFold(v.text[from:max(v.next, end)]) {
-		v.next, v.gram, v.found = from, 0, true
+	if !v.set.foldsOddly {
+		return
+	}
+	if odd := oddFoldIn(v.text[from:max(v.next, end)]); odd >= 0 {
+		v.next, v.found = min(v.next, from+uintptr(odd)), true
 	}
 }

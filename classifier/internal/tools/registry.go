@@ -33,8 +33,9 @@ type table[T any] struct {
 }
 
 var (
-	readers          table[reader]
-	roles, successes table[Role]
+	readers   table[reader]
+	roles     table[Role]
+	successes table[Role] // those of the roles alone, to sift many lines for
 )
 
 func (t *table[T]) add(value T, exprs ...string) {
@@ -100,7 +101,7 @@ func RoleOf(line string) Role {
 	return Ordinary
 }
 
-// LastSuccess returns the last of a window's lines from from up to to whose role is Success, or -1.
+// LastSuccess returns the last line in w.Lines[from:to] whose role is Success, or -1.
 func LastSuccess(w *steps.Window, from, to int) int {
 	last := -1
 	var room [8]int
