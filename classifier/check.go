@@ -65,7 +65,7 @@ func (s Signature) parse() (texts []string, patterns []*match.Pattern, err error
 		texts, patterns = append(texts, expr), append(patterns, p)
 	}
 	for i, text := range texts {
-		if patterns[i].Possible(nil) && patterns[i].Match(nil) {
+		if patterns[i].Trial()(nil) {
 			return nil, nil, fmt.Errorf("%s matches the empty line, so it says nothing about a failure", quoted(text))
 		}
 		if patterns[i].NeedsLineBreak() {
@@ -113,9 +113,10 @@ func firstMatch(p *match.Pattern, text []byte) (line, rest []byte, found bool) {
 	if !p.Possible(text) {
 		return nil, nil, false
 	}
+	matches := p.Trial()
 	for rest = text; len(rest) > 0; {
 		line, rest, _ = bytes.Cut(rest, []byte("\n"))
-		if line = bytes.TrimSuffix(line, []byte("\r")); p.Match(line) {
+		if line = bytes.TrimSuffix(line, []byte("\r")); matches(line) {
 			return line, rest, true
 		}
 	}

@@ -173,13 +173,22 @@ func (p *parser) check(d draft) {
 		bare.Verdict = d.Verdict
 	}
 	bare.Job, bare.Test = d.Job, d.Test
+	bare.Match, bare.Reject = d.Match, d.Reject
 	warning, err := bare.Check()
+	passed := err == nil
+	if !passed {
+		bare.Match, bare.Reject = nil, nil
+		warning, err = bare.Check()
+	}
 	if err != nil {
 		p.fail(d.culprit(), "signature %s: %v", quote(d.ID), err)
 		return
 	}
 	if warning != "" {
 		p.warn(d.patterns[0].line, "signature %s: %s", quote(d.ID), warning)
+	}
+	if passed {
+		return
 	}
 	// One example at a time, so that each failure has its own line.
 	try := func(line int, match, reject []string) {

@@ -50,7 +50,7 @@ func agree(t *testing.T, exprs, lines []string) (matches int) {
 			if found, answered := automata[id].match([]byte(line)); answered && found != want {
 				t.Fatalf("%q on %q: regexp says %v, but not the automaton", re, line, want)
 			}
-			if slices.Contains(got, id) != want || patterns[id].Match([]byte(line)) != want {
+			if slices.Contains(got, id) != want || patterns[id].Match([]byte(line)) != want || want && !patterns[id].Possible([]byte(line)) {
 				t.Fatalf("%q on %q: regexp says %v", re, line, want)
 			}
 		}
@@ -223,6 +223,17 @@ func TestAnAutomatonThatOutgrowsItsRoomGivesWay(t *testing.T) {
 	readers.Wait()
 	if states := len(p.whole.automaton.Load().states); states != maxStates {
 		t.Errorf("%d states", states)
+	}
+}
+
+func TestATrialLeavesNothingCompiled(t *testing.T) {
+	p, _ := Parse(`lost node-\d+`)
+	try := p.Trial()
+	if !try([]byte("lost node-4")) || try([]byte("lost node-x")) || p.whole.hot() || p.whole.compiled != nil {
+		t.Error("the trial is wrong, or has left something behind")
+	}
+	if again, _ := Parse(`lost node-\d+`); again != p {
+		t.Error("a pattern in use was parsed again")
 	}
 }
 

@@ -26,8 +26,7 @@ type Pattern struct {
 	aloneOnce sync.Once
 }
 
-// Parse reads an RE2 expression, and fails exactly when regexp.Compile would.
-func Parse(expr string) (*Pattern, error) {
+func parse(expr string) (*Pattern, error) {
 	parts := alternatives(expr)
 	if len(parts) == 1 {
 		return parseWhole(expr)
@@ -78,7 +77,7 @@ func setsIgnoreCase(expr string) bool {
 // MustParse is Parse for expressions that are part of the program. They need
 // not take the Kelvin sign for a k, which spares them a look at each line.
 func MustParse(expr string) *Pattern {
-	p, err := Parse(expr)
+	p, err := parse(expr)
 	if err != nil {
 		panic(err)
 	}
@@ -135,6 +134,12 @@ func (p *Pattern) Match(line []byte) bool {
 		}
 	}
 	return false
+}
+
+// Trial returns a test for a few lines. Unlike Match, it leaves nothing compiled behind.
+func (p *Pattern) Trial() func(line []byte) bool {
+	once := lazyRegexp{expr: p.whole.expr}
+	return func(line []byte) bool { return p.Possible(line) && once.get().Match(line) }
 }
 
 // setCost is about what a Set's pass over a line costs, in searches for one literal.
