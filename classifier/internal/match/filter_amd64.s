@@ -3,11 +3,22 @@
 #include "go_asm.h"
 #include "textflag.h"
 
+// HASH stores the slots of the 16 grams of the block at this offset.
+#define HASH(offset, slots) \
+	VPOR    offset(SI)(AX*1), Y2, Y0     \
+	VPOR    (offset+2)(SI)(AX*1), Y2, Y1 \
+	VPMULLD Y4, Y0, Y0                   \
+	VPMULLD Y4, Y1, Y1                   \
+	VPSRLVD Y3, Y0, Y0                   \
+	VPSRLVD Y3, Y1, Y1                   \
+	VMOVDQU Y0, (slots)                  \
+	VMOVDQU Y1, 32(slots)
+
 // PROBE takes a closer look at a gram if the slot that was stored at this offset is in use.
 #define PROBE(offset, closer, back) \
-	MOVL offset(SP), BX \
-	CMPB (DI)(BX*1), DX \
-	JNE  closer         \
+	MOVL offset(R10), BX \
+	CMPB (DI)(BX*1), DX  \
+	JNE  closer          \
 back:
 
 // CLOSER returns the place of the gram within the block if the slot has its tag, and otherwise goes back.
@@ -24,7 +35,7 @@ closer:                               \
 	JMP     done
 
 // func skipAVX2(f *filter, text []byte, from int) int
-TEXT ·skipAVX2(SB), NOSPLIT, $64-48
+TEXT ·skipAVX2(SB), NOSPLIT, $256-48
 	MOVQ         f+0(FP), BX
 	MOVQ         text_base+8(FP), SI
 	MOVQ         text_len+16(FP), CX
@@ -36,17 +47,23 @@ TEXT ·skipAVX2(SB), NOSPLIT, $64-48
 	VPBROADCASTD multiplier<>(SB), Y4
 	MOVL         filter_fold(BX), R8
 	XORL         DX, DX
+	LEAQ         127(SP), R10
+	ANDQ         $-128, R10          // the slots of this block; those of the next are at R10^64
 	JMP          check
 
 block:
-	VPOR    0(SI)(AX*1), Y2, Y0
-	VPOR    2(SI)(AX*1), Y2, Y1
-	VPMULLD Y4, Y0, Y0
-	VPMULLD Y4, Y1, Y1
-	VPSRLVD Y3, Y0, Y0
-	VPSRLVD Y3, Y1, Y1
-	VMOVDQU Y0, 0(SP)
-	VMOVDQU Y1, 32(SP)
+	HASH(0, R10)
+
+	// Slots that were just stored are slow to load, so hashing keeps a block ahead.
+hashed:
+	LEAQ 32(AX), R12
+	MOVQ R10, R11
+	XORQ $64, R11
+	CMPQ R12, CX
+	JGT  probe
+	HASH(32, R11)
+
+probe:
 	PROBE(0, at0, past0)
 	PROBE(32, at2, past2)
 	PROBE(4, at4, past4)
@@ -63,7 +80,10 @@ block:
 	PROBE(56, at26, past26)
 	PROBE(28, at28, past28)
 	PROBE(60, at30, past30)
-	ADDQ    $32, AX
+	MOVQ R12, AX
+	MOVQ R11, R10
+	CMPQ AX, CX
+	JLE  hashed
 
 check:
 	CMPQ AX, CX
